@@ -43,7 +43,7 @@ class WinRateSequence:
 
     @property
     def interval(self) -> Interval:
-        """Holds A's true win rate at every look at once, 95% of the time; without 0.5 exactly when decided."""
+        """A's win rate, valid at 95% over all looks together. It leaves out 0.5 exactly when decided."""
         if not self._outcomes:
             return 0.0, 1.0
         lower, upper = self._edge(0.0), self._edge(1.0)
@@ -60,7 +60,7 @@ class WinRateSequence:
         return sum(value * count for value, count in self._outcomes.items()) / self._outcomes.total()
 
     def _edge(self, outside: float) -> float:
-        """Bisect between the mean, which is never refuted, and an end of the scale. Wealth is convex there."""
+        """Bisect between the mean, which is never refuted, and an end of the scale: wealth is convex."""
         values, counts = np.array(list(self._outcomes.items()), dtype=float).T
         inside = self._mean()
         while abs(outside - inside) > 1e-9:
@@ -76,7 +76,8 @@ def _log_returns(values: Floats, rate: float) -> Floats:
     """What each outcome (rows) pays on each bet (columns) against the win rate being `rate`."""
     above = np.outer(values / rate - 1, STAKES)
     below = np.outer((1 - values) / (1 - rate) - 1, STAKES)
-    return np.log1p(np.concatenate([above, below], axis=1))
+    returns: Floats = np.log1p(np.concatenate([above, below], axis=1))
+    return returns
 
 
 def _refutes(log_wealth: Floats) -> bool:

@@ -1,0 +1,50 @@
+"""One cell of a table as text or as a number, however it was typed."""
+
+import json
+import math
+import re
+from typing import Self
+
+
+class TypedFloat(float):
+    """A JSON number that remembers its spelling, so that the id 1.10 does not become 1.1."""
+
+    spelling: str
+
+    def __new__(cls, spelling: str) -> Self:
+        number = super().__new__(cls, spelling)
+        number.spelling = spelling
+        return number
+
+
+def as_text(value: object) -> str:
+    if isinstance(value, str):
+        return value
+    if isinstance(value, TypedFloat):
+        return value.spelling
+    return json.dumps(value, ensure_ascii=False)
+
+
+def is_empty(value: object) -> bool:
+    return value is None or (isinstance(value, str) and not value.strip())
+
+
+_DECIMAL = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")
+_MAYBE_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}([.,])\d{3}")
+
+
+def as_number(value: object, *, whole: bool = False) -> float:
+    """Accepts a decimal comma, but does not guess at 1,234. Raises ValueError with the cause."""
+    text = as_text(value).strip()
+    grouped = isinstance(value, str) and _MAYBE_THOUSANDS.fullmatch(text)
+    if grouped and (whole or grouped[1] == ","):
+        raise ValueError(f"{text!r} could be thousands or a decimal. Write it with no thousands separator")
+    if not _DECIMAL.fullmatch(text) or not math.isfinite(number := float(text.replace(",", "."))):
+        raise ValueError(f"{text[:40]!r} is not a plain number")
+    if whole and not number.is_integer():
+        raise ValueError(f"{text!r} is not a whole number")
+    return number
+
+
+def as_whole(value: object) -> int:
+    return int(as_number(value, whole=True))

@@ -1,0 +1,160 @@
+"""A YAML or JSON file as plain data that knows its lines.
+
+Scalars stay text as typed, so `id: 1.10` and `id: no` survive; the models convert the fields that need it.
+"""
+
+import json
+import re
+from dataclasses import dataclass, field
+from typing import Any
+
+import yaml
+
+from judgekit.errors import FileProblems, Problem
+
+Location = tuple[str | int, ...]
+
+MAX_DEPTH = 50
+MAX_VALUES = 2_000_000
+_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+_JSON_STRING = re.compile(r'"(?:[^"\\]|\\.)*+"')
+_NULLS = {"", "~", "null", "Null", "NULL"}
+
+
+class Bare(str):
+    """A scalar written without quotes, which may be meant as a number or a boolean."""
+
+    __slots__ = ()
+
+
+@dataclass
+class Tree:
+    file: str
+    data: Any = None
+    lines: dict[Location, int] = field(default_factory=dict)
+    problems: list[Problem] = field(default_factory=list)
+
+    def line(self, location: Location) -> int:
+        """The line of the value there, or of the nearest thing that encloses it."""
+        while location and location not in self.lines:
+            location = location[:-1]
+        return self.lines.get(location, 1)
+
+
+def parse_tree(text: str, file: str) -> Tree:
+    if file.lower().endswith(".json"):
+        text = _json_as_yaml(text, file)
+    try:
+        return _Builder(text, file).build()
+    except yaml.MarkedYAMLError as error:
+        mark = error.problem_mark
+        begun = f" {error.context} from line {error.context_mark.line + 1}" if error.context_mark else ""
+        raise FileProblems.at(
+            file,
+            mark.line + 1 if mark else None,
+            f"this is not valid YAML: {error.problem}{begun}. "
+            "Indent with spaces, and put quotes around text that holds a colon or starts with a symbol.",
+        ) from None
+    except yaml.reader.ReaderError as error:
+        line = text.count("\n", 0, text.find(chr(error.character))) + 1
+        raise FileProblems.at(file, line, "this line holds a control character. Remove it.") from None
+
+
+def _json_as_yaml(text: str, file: str) -> str:
+    """JSON is YAML but for tabs and surrogate pairs, so one parser gives the lines of both."""
+    try:
+        json.loads(text)
+    except json.JSONDecodeError as error:
+        raise FileProblems.at(file, error.lineno, f"this is not valid JSON: {error.msg}.") from None
+    except (RecursionError, ValueError):
+        raise FileProblems.at(file, None, "it is nested too deeply, or holds an endless number.") from None
+
+    def respell(literal: re.Match[str]) -> str:
+        escaped: str = json.loads(literal[0]).encode("unicode_escape").decode()
+        return '"' + escaped.replace('"', '\\"') + '"'
+
+    return _JSON_STRING.sub(respell, text).replace("\t", " ")
+
+
+class _Builder:
+    def __init__(self, text: str, file: str) -> None:
+        self._events = yaml.parse(text, Loader=_LOADER)
+        self._tree = Tree(file)
+        self._anchors: dict[str, tuple[Any, int]] = {}
+        self._values = 0
+
+    def build(self) -> Tree:
+        for event in self._events:
+            if isinstance(event, yaml.DocumentStartEvent):
+                data = self._value(next(self._events), ())
+                if data is not None and self._tree.data is not None:
+                    raise self._refusal(event, "a second document starts here. Remove the `---`.")
+                self._tree.data = self._tree.data if data is None else data
+        return self._tree
+
+    def _value(self, event: Any, location: Location) -> Any:
+        self._tree.lines.setdefault(location, event.start_mark.line + 1)
+        if len(location) > MAX_DEPTH:
+            raise self._refusal(event, f"this is nested more than {MAX_DEPTH} deep.")
+        if isinstance(event, yaml.AliasEvent):
+            return self._alias(event)
+        before = self._values
+        self._values += 1
+        value: Any
+        if isinstance(event, yaml.MappingStartEvent):
+            value = self._mapping(location)
+        elif isinstance(event, yaml.SequenceStartEvent):
+            value = []
+            while not isinstance(item := next(self._events), yaml.SequenceEndEvent):
+                value.append(self._value(item, (*location, len(value))))
+        elif event.style:
+            value = event.value
+        else:
+            value = None if event.value in _NULLS else Bare(event.value)
+        if event.anchor:
+            self._anchors[event.anchor] = (value, self._values - before)
+        return value
+
+    def _alias(self, event: Any) -> Any:
+        if event.anchor not in self._anchors:
+            raise self._refusal(event, f"*{event.anchor} names no anchor. If it is text, put it in quotes.")
+        value, size = self._anchors[event.anchor]
+        self._values += size
+        if self._values > MAX_VALUES:
+            raise self._refusal(event, f"aliases expand to over {MAX_VALUES:,} values.")
+        return value
+
+    def _mapping(self, location: Location) -> dict[str, Any]:
+        mapping: dict[str, Any] = {}
+        while not isinstance(key := next(self._events), yaml.MappingEndEvent):
+            if not isinstance(key, yaml.ScalarEvent):
+                raise self._refusal(key, "a key must be plain text. Put quotes around text that has braces.")
+            place = (*location, key.value)
+            if key.value in mapping:
+                message = f"the key {key.value!r} is already on line {self._tree.lines[place]}. Keep one."
+                self._tree.problems += self._refusal(key, message).problems
+            self._tree.lines.setdefault(place, key.start_mark.line + 1)
+            mapping.setdefault(key.value, self._value(next(self._events), place))
+        inherited = mapping.pop("<<", [])
+        for parent in inherited if isinstance(inherited, list) else [inherited]:
+            if not isinstance(parent, dict):
+                raise self._refusal(key, "`<<` takes an alias of a mapping.")
+            mapping = parent | mapping
+        return mapping
+
+    def _refusal(self, event: Any, message: str) -> FileProblems:
+        return FileProblems.at(self._tree.file, event.start_mark.line + 1, message)
+
+
+def with_json_types(value: Any) -> Any:
+    """Read unquoted numbers and booleans as JSON would."""
+    if isinstance(value, dict):
+        return {key: with_json_types(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [with_json_types(item) for item in value]
+    if isinstance(value, Bare):
+        try:
+            return json.loads(value.lower() if value in ("True", "False") else value)
+        except ValueError:
+            return str(value)
+    return value

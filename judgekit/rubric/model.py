@@ -1,0 +1,154 @@
+"""The rubric file's shape.
+
+The models accept unfinished work, such as blank text or points that miss the total,
+so that lint can report every problem at once and an editor can hold a draft.
+"""
+
+from functools import cached_property
+from typing import Annotated, Any
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, FiniteFloat, model_validator
+
+from judgekit.files.tree import with_json_types
+
+DEFAULT_TOTAL = 10
+GENERAL_ID = "*"
+
+Texts = Annotated[list[str], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
+
+
+class _Part(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True, defer_build=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _empty_means_absent(cls, data: Any) -> Any:
+        if isinstance(data, dict):
+            return {key: item for key, item in data.items() if item is not None or key not in cls.model_fields}
+        return data
+
+
+class NumberCheck(_Part):
+    value: FiniteFloat
+    tolerance: FiniteFloat = 0
+
+
+class Check(_Part):
+    equals: str | None = None
+    contains: str | None = None
+    regex: str | None = None
+    number: NumberCheck | None = None
+    json_schema: Annotated[dict[str, Any] | None, BeforeValidator(with_json_types)] = None
+
+    @property
+    def given(self) -> dict[str, Any]:
+        return {name: value for name, value in self if value is not None}
+
+
+class Component(_Part):
+    id: str = ""
+    points: int
+    gate: bool = False
+    binary: bool = False
+    credit_if: str = ""
+    fail_examples: Texts = []
+    check: Check | None = None
+
+    @property
+    def all_or_nothing(self) -> bool:
+        return self.gate or self.binary or self.check is not None or self.points == 1
+
+    @property
+    def span(self) -> str:
+        return f"0 {'or' if self.all_or_nothing else 'to'} {self.points}"
+
+    def allows(self, awarded: float) -> bool:
+        return awarded in (0, self.points) if self.all_or_nothing else 0 <= awarded <= self.points
+
+
+class Evidence(_Part):
+    source: str = ""
+    locator: str | None = None
+    quote: str | None = None
+    claim: str | None = None
+
+
+class Fixture(_Part):
+    answer: str
+    awards: dict[str, int]
+    note: str | None = None
+    question: str | None = None
+    reference: str | None = None
+    context: str | None = None
+
+
+class Marking(_Part):
+    """What a question and a general rubric have in common."""
+
+    total: int | None = None
+    principle: str | None = None
+    components: list[Component] = []
+    accept: Texts = []
+    do_not_credit: Texts = []
+    required_concepts: Texts = []
+    indicative_terms: Texts = []
+    evidence: list[Evidence] = []
+    fixtures: list[Fixture] = []
+
+    @property
+    def gate(self) -> Component | None:
+        return next((component for component in self.components if component.gate), None)
+
+    @property
+    def points(self) -> int:
+        return sum(component.points for component in self.components)
+
+
+class Question(Marking):
+    id: str = ""
+    title: str | None = None
+    section: str | None = None
+    difficulty: str | None = None
+    question: str = ""
+    reference: str | None = None
+
+
+class Rubric(Marking):
+    name: str = ""
+    description: str | None = None
+    sources: Texts = []
+    gated: bool = True
+    questions: list[Question] = []
+
+    @property
+    def is_general(self) -> bool:
+        return not self.questions
+
+    def total_of(self, marking: Marking) -> int:
+        return next(total for total in (marking.total, self.total, DEFAULT_TOTAL) if total is not None)
+
+    @cached_property
+    def by_id(self) -> dict[str, Question]:
+        """Each question as it is marked, with what the rubric says of them all merged in."""
+        if self.is_general:
+            shared = {name: getattr(self, name) for name in Marking.model_fields}
+            return {GENERAL_ID: Question(id=GENERAL_ID, **shared)}
+        return {
+            question.id: question.model_copy(
+                update={
+                    "accept": [*self.accept, *question.accept],
+                    "do_not_credit": [*self.do_not_credit, *question.do_not_credit],
+                }
+            )
+            for question in self.questions
+        }
+
+    def question(self, question_id: str) -> Question:
+        """A general rubric marks every id alike. Otherwise an unknown id is a KeyError."""
+        return self.by_id[GENERAL_ID if self.is_general else question_id]
+
+    def __copy__(self) -> "Rubric":
+        # model_copy(update=...) would otherwise carry the cached questions over to a changed rubric.
+        copy = super().__copy__()
+        copy.__dict__.pop("by_id", None)
+        return copy

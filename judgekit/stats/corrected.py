@@ -98,9 +98,11 @@ def corrected_mean(
     if questions is not None:
         by_question = np.clip(np.bincount(groups, filled) / np.bincount(groups), 0, 1)
         start, end = mean_interval(by_question, 0, 1) or (0, 1)
+        # Best guesses vary less than the labels that they stand for would.
+        unseen = Z * math.sqrt(sum(part.share**2 * part.variance / part.answers for part in strata))
         over_questions = (
-            high * max(mean - math.hypot(mean - lower, mean - start), 0),
-            high * min(mean + math.hypot(upper - mean, end - mean), 1),
+            high * max(mean - math.hypot(mean - lower, mean - start, unseen), 0),
+            high * min(mean + math.hypot(upper - mean, end - mean, unseen), 1),
         )
     worth = _worth(labels[known], (shares + voices)[known], scores.size, upper - lower)
     return Corrected(high * mean, (high * lower, high * upper), over_questions, int(known.sum()), worth)

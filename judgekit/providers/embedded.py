@@ -79,7 +79,8 @@ class Embedded:
         if self._worker is None:
             await self.prepare()
         fields = await self._run(request)
-        return Reply(**fields | {"usage": Usage(**fields["usage"])})
+        usage = Usage(**fields.pop("usage"))
+        return Reply(**fields, usage=usage)
 
     async def close(self) -> None:
         """An idle model stays loaded for this process's next run. Work that nobody awaits is stopped."""

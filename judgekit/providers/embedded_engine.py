@@ -92,7 +92,7 @@ def shares(choices: tuple[str, ...], words: Iterable[tuple[str, float]]) -> dict
     if not total >= MIN_CHOICE_MASS:  # NaN fails too
         raise CallFailed(
             Fault.REJECTED,
-            f"The model gave {' and '.join(choices)} only {total:.1%} of its probability, so it did not decide.",
+            f"The model did not decide: it gave {' and '.join(choices)} {total:.1%} of its probability.",
         )
     return {choice: weight / total for choice, weight in mass.items()}
 
@@ -121,9 +121,11 @@ def main(model: str) -> None:
         say(notice=f"Loading {model}")
         engine = Engine(model, folder)
     except CallFailed as failure:
-        return say(fault=failure.fault, message=str(failure))
+        say(fault=failure.fault, message=str(failure))
+        return
     except Exception as error:
-        return say(fault=Fault.FATAL, message=f"{model} could not be loaded: {_cause(error)}. {ALTERNATIVES}")
+        say(fault=Fault.FATAL, message=f"{model} could not be loaded: {_cause(error)}. {ALTERNATIVES}")
+        return
     say(ready=True)
     for line in sys.stdin:
         try:

@@ -22,8 +22,8 @@ def require_memory(model: str, weight_bytes: int) -> None:
 
 
 def needed_bytes(weight_bytes: int) -> int:
-    """The 16-bit files are only mapped, and can be paged out; the 8-bit copy and its workspace cannot."""
-    return int(weight_bytes * 1.1) + 500_000_000
+    """Measured. The weight files are mapped as well during the load, but those pages can be given back."""
+    return int(weight_bytes * 1.25) + 300_000_000
 
 
 def available_bytes(root: Path = Path("/")) -> int:

@@ -3,13 +3,13 @@
 from collections.abc import Iterable
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, TypeAdapter
 
 Verdict = Literal["A>>B", "A>B", "A=B", "B>A", "B>>A"]
 MARGINS: dict[Verdict, int] = {"A>>B": 2, "A>B": 1, "A=B": 0, "B>A": -1, "B>>A": -2}
 VERDICTS: dict[int, Verdict] = {margin: verdict for verdict, margin in MARGINS.items()}
 
-Cause = Literal["contract", "too_long", "provider", "check", "panel"]
+Cause = Literal["contract", "too_long", "provider", "check", "panel", "missing"]
 FlagKind = Literal["adjudication", "quote", "split", "flip"]
 
 GATE_FAILED = "The gate failed, so this earns nothing."
@@ -107,6 +107,11 @@ class Compared(_Value):
     def flipped(self) -> bool:
         return any(flag.kind == "flip" for flag in self.flags)
 
+    def swapped(self) -> "Compared":
+        """The same preference, with A and B changing places."""
+        changes = {"verdict": VERDICTS[-MARGINS[self.verdict]], "gate_a": self.gate_b, "gate_b": self.gate_a}
+        return self.model_copy(update=changes | {"orders": self.orders[::-1]})
+
     @property
     def share_for_a(self) -> float:
         """1 for a win, a half for a tie and 0 for a loss."""
@@ -118,9 +123,18 @@ class Unscored(_Value):
     kind: Literal["unscored"] = "unscored"
     cause: Cause
     detail: Text
+    flags: tuple[Flag, ...] = ()
 
     def explain(self) -> str:
         return f"Unscored ({self.cause}): {self.detail}"
 
 
 Outcome = Scored | Compared | Unscored
+
+_OUTCOMES: TypeAdapter[Outcome] = TypeAdapter(
+    Annotated[Outcome, Field(discriminator="kind")], config=ConfigDict(defer_build=True)
+)
+
+
+def outcome_from_json(text: str) -> Outcome:
+    return _OUTCOMES.validate_json(text)

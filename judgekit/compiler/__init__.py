@@ -1,0 +1,1 @@
+"""A question becomes a prompt, and the rules for its reply."""

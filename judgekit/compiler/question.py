@@ -56,20 +56,23 @@ class CompiledQuestion:
     @cached_property
     def digest(self) -> str:
         """Changes when anything that bears on marking does, and not for a fixture or a section."""
-        components = [component.model_dump(exclude_defaults=True) for component in self.question.components]
-        return digest(CONTRACT_VERSION, self.instructions, components)
+        return digest(CONTRACT_VERSION, self.instructions, self.question.components_digest)
 
     def messages(self, shown: Shown) -> list[dict[str, str]]:
         return _conversation(self.instructions, render("pointwise_answer", shown=shown))
 
-    def pairwise_messages(self, first: Shown, second: Shown, coded_points: tuple[int, int]) -> list[dict[str, str]]:
+    def pairwise_messages(
+        self, first: Shown, second: Shown, coded_points: tuple[int, int]
+    ) -> list[dict[str, str]]:
         has_coded_points = any(not component.gate for component in self.coded)
         answers = render(
             "pairwise_answers", first=first, second=second, coded_points=has_coded_points and coded_points
         )
         return _conversation(self.pairwise_instructions, answers)
 
-    def scored(self, awards: Mapping[str, Award], gate_reason: str | None = None, flags: Iterable[Flag] = ()) -> Scored:
+    def scored(
+        self, awards: Mapping[str, Award], gate_reason: str | None = None, flags: Iterable[Flag] = ()
+    ) -> Scored:
         gate = self.question.gate
         in_order = [awards[component.id] for component in self.question.components]
         return Scored.of(in_order, gate.id if gate else None, gate_reason, flags)

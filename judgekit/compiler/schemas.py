@@ -15,7 +15,12 @@ _BOOLEAN = {"type": "boolean"}
 
 
 def _object(**properties: Any) -> dict[str, Any]:
-    return {"type": "object", "properties": properties, "required": [*properties], "additionalProperties": False}
+    return {
+        "type": "object",
+        "properties": properties,
+        "required": [*properties],
+        "additionalProperties": False,
+    }
 
 
 _FLAG = {"adjudication_required": _BOOLEAN, "adjudication_note": _OPTIONAL_TEXT}

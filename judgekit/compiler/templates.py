@@ -36,7 +36,9 @@ def render(template: str, /, **values: object) -> str:
 
 
 @cache
-def templates_digest(prefix: str) -> str:
+def templates_digest(prefix: str | tuple[str, ...]) -> str:
     """A hash of every template whose name starts so."""
-    names = sorted(entry.name for entry in files("judgekit.prompts").iterdir() if entry.name.startswith(prefix))
+    names = sorted(
+        entry.name for entry in files("judgekit.prompts").iterdir() if entry.name.startswith(prefix)
+    )
     return digest([_source(name) for name in names])

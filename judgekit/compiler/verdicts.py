@@ -15,7 +15,11 @@ _ELLIPSIS = re.compile(r"\[?\.{3,}\]?")
 
 
 def read_marks(
-    text: str | None, finish_reason: str | None, question: CompiledQuestion, shown: Shown, coded: Mapping[str, Award]
+    text: str | None,
+    finish_reason: str | None,
+    question: CompiledQuestion,
+    shown: Shown,
+    coded: Mapping[str, Award],
 ) -> Scored:
     """`coded` holds what the coded checks awarded. A failed gate zeroes those too."""
     block = enforce(RULES, text, finish_reason, question, [shown])
@@ -27,7 +31,9 @@ def read_marks(
     ]
     gate_failed = question.judged_gate and not block["gate_passed"]
     for name, award in coded.items():
-        awards[name] = award.model_copy(update={"awarded": 0, "reason": GATE_FAILED}) if gate_failed else award
+        awards[name] = (
+            award.model_copy(update={"awarded": 0, "reason": GATE_FAILED}) if gate_failed else award
+        )
     return question.scored(awards, block["gate_reason"] if question.judged_gate else None, flags)
 
 
@@ -36,7 +42,9 @@ def read_preference(
 ) -> Compared:
     block = enforce(PAIR_RULES, text, finish_reason, question, [first, second])
     gates = {name: block[name] for name in ("gate_a", "gate_b") if question.judged_gate}
-    return Compared(verdict=block["verdict"], reason=block["reason"], flags=tuple(raised_flags(block)), **gates)
+    return Compared(
+        verdict=block["verdict"], reason=block["reason"], flags=tuple(raised_flags(block)), **gates
+    )
 
 
 def is_quoted_from(quote: str, answer: str) -> bool:

@@ -79,7 +79,9 @@ def refuse_zip_bomb(path: Path, data: io.BytesIO) -> None:
     if zipfile.is_zipfile(data):
         with zipfile.ZipFile(data) as archive:
             if sum(member.file_size for member in archive.infolist()) > MAX_FILE_BYTES:
-                raise FileProblems.at(path, None, f"it unpacks to over {MAX_FILE_BYTES >> 20:,} MB. Split it.")
+                raise FileProblems.at(
+                    path, None, f"it unpacks to over {MAX_FILE_BYTES >> 20:,} MB. Split it."
+                )
     data.seek(0)
 
 

@@ -44,7 +44,9 @@ def _json_rows(path: Path, text: str, columns: Columns) -> Iterator[Row]:
     opening = re.match(r"\s*\[", text)
     position, end = (opening.end(), len(text.rstrip()) - 1) if opening else (0, len(text))
     if opening and text[end] != "]":
-        raise FileProblems.at(path, text.count("\n") + 1, "the JSON array is not closed. Is the file cut short?")
+        raise FileProblems.at(
+            path, text.count("\n") + 1, "the JSON array is not closed. Is the file cut short?"
+        )
     line, counted_to = 1, 0
     while (start := _BETWEEN_ROWS.match(text, position).end()) < end:  # type: ignore[union-attr]
         line += text.count("\n", counted_to, start)
@@ -105,7 +107,9 @@ def _find_header(path: Path, grids: Sequence[Grid], columns: Columns) -> tuple[G
     sheets = sorted({other.sheet for missing, _, _, other in candidates if not missing and other.sheet})
     if len(sheets) > 1:
         raise FileProblems.at(
-            path, None, f"the sheets {' and '.join(map(repr, sheets))} each hold such a table. Keep one a file."
+            path,
+            None,
+            f"the sheets {' and '.join(map(repr, sheets))} each hold such a table. Keep one a file.",
         )
     return grid, line, cells
 

@@ -93,7 +93,7 @@ class _Builder:
         return self._tree
 
     def _value(self, event: Any, location: Location) -> Any:
-        self._tree.lines.setdefault(location, event.start_mark.line + 1)
+        self._tree.lines.setdefault(location, _line_of(event))
         if len(location) > MAX_DEPTH:
             raise self._refusal(event, f"this is nested more than {MAX_DEPTH} deep.")
         if isinstance(event, yaml.AliasEvent):
@@ -133,7 +133,7 @@ class _Builder:
             if key.value in mapping:
                 message = f"the key {key.value!r} is already on line {self._tree.lines[place]}. Keep one."
                 self._tree.problems += self._refusal(key, message).problems
-            self._tree.lines.setdefault(place, key.start_mark.line + 1)
+            self._tree.lines.setdefault(place, _line_of(key))
             mapping.setdefault(key.value, self._value(next(self._events), place))
         inherited = mapping.pop("<<", [])
         for parent in inherited if isinstance(inherited, list) else [inherited]:
@@ -143,7 +143,11 @@ class _Builder:
         return mapping
 
     def _refusal(self, event: Any, message: str) -> FileProblems:
-        return FileProblems.at(self._tree.file, event.start_mark.line + 1, message)
+        return FileProblems.at(self._tree.file, _line_of(event), message)
+
+
+def _line_of(event: Any) -> int:
+    return int(event.start_mark.line) + 1
 
 
 def with_json_types(value: Any) -> Any:

@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TextIO
 
+from judgekit.display import printable
 from judgekit.errors import FileProblems
 from judgekit.files.cells import as_text
 
@@ -40,9 +41,10 @@ def replacing(path: Path, encoding: str = "utf-8") -> Iterator[TextIO]:
 
 
 def write_csv(stream: TextIO, names: Sequence[str], rows: Iterable[Mapping[str, object]]) -> None:
+    shown = printable if stream.isatty() else str
     writer = csv.writer(stream)
-    writer.writerow(map(_inert, names))
-    writer.writerows([_inert(row.get(name)) for name in names] for row in rows)
+    writer.writerow(shown(_inert(name)) for name in names)
+    writer.writerows([shown(_inert(row.get(name))) for name in names] for row in rows)
 
 
 def _inert(value: object) -> str:

@@ -1,0 +1,1 @@
+"""Judging: pointwise, pairwise and by panel, all on one runner."""

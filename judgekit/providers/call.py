@@ -18,6 +18,11 @@ class Request:
     shared_prefix: bool = False
     """Other calls open with the same first message, so it is worth caching."""
 
+    @property
+    def most_input_tokens(self) -> int:
+        """A bound, since no token is shorter than a byte. The rest allows for the chat template and schema."""
+        return sum(len(message["content"].encode()) for message in self.messages) + 512
+
 
 @dataclass(frozen=True, slots=True)
 class Usage:

@@ -1,0 +1,1 @@
+"""What a run shows, from the store alone."""

@@ -1,0 +1,1 @@
+"""The rubric: its model, its files and its lint."""

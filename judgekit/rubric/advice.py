@@ -44,7 +44,8 @@ def advise_on(marking: Marking, at: Location) -> Iterator[Finding]:
     for (_, (first, first_words)), (index, (_, words)) in combinations(enumerate(criteria), 2):
         if words and words == first_words:
             yield _warning(
-                (*at, "components", index), f"this asks the same as {first.id}, so one point earns credit twice."
+                (*at, "components", index),
+                f"this asks the same as {first.id}, so one point earns credit twice.",
             )
     accepted = {text.strip().casefold() for text in marking.accept}
     for index, text in enumerate(marking.do_not_credit):
@@ -75,7 +76,8 @@ def _wording(component: Component, at: Location) -> Iterator[Finding]:
         yield _warning(at, f"judges will differ on what is {vague[0]!r}. Say what the answer must contain.")
     if text and not component.all_or_nothing and not _SPLITS_POINTS.search(text):
         yield _warning(
-            at, f"it does not say how to earn part of its {component.points} points. Say so, or set `binary: true`."
+            at,
+            f"it does not say how to earn part of its {component.points} points. Say so, or set `binary: true`.",
         )
 
 

@@ -13,7 +13,9 @@ from judgekit.rubric.model import Check, NumberCheck
 REGEX_SECONDS = 1.0
 SCHEMA_SECONDS = 5.0
 
-_NUMBER = re.compile(r"(?<![\w.^])[-+]?(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+|(?=\.\d))(?:\.\d+)?(?:[eE][-+]?\d{1,3})?")
+_NUMBER = re.compile(
+    r"(?<![\w.^])[-+]?(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+|(?=\.\d))(?:\.\d+)?(?:[eE][-+]?\d{1,3})?"
+)
 _DECIMAL_COMMA = re.compile(r"(?<![\d,.])(?:0,\d+|\d+,(?:\d{1,2}|\d{4,}))(?!\d|,\d)")
 _FENCED = re.compile(r"\A```\w*\n(.*)```\Z", re.DOTALL)
 

@@ -72,7 +72,11 @@ def _question(question: dict[str, Any]) -> dict[str, Any]:
             for evidence in _objects(question.get("evidence"))
         ],
         "fixtures": [
-            {"answer": fixture.get("response_text"), "awards": _awards(fixture), "note": fixture.get("rationale")}
+            {
+                "answer": fixture.get("response_text"),
+                "awards": _awards(fixture),
+                "note": fixture.get("rationale"),
+            }
             for fixture in _objects(question.get("calibration"))
         ],
     }
@@ -80,7 +84,9 @@ def _question(question: dict[str, Any]) -> dict[str, Any]:
 
 def _component(component: dict[str, Any], gate: dict[str, Any]) -> dict[str, Any]:
     own_gate = gate if gate.get("component_id") == component.get("id") else {}
-    conditions = dict.fromkeys(str(text) for text in (own_gate.get("pass_condition"), component.get("credit_if")) if text)
+    conditions = dict.fromkeys(
+        str(text) for text in (own_gate.get("pass_condition"), component.get("credit_if")) if text
+    )
     credit_if = "\n".join(conditions)
     return {
         "id": component.get("id"),
@@ -93,7 +99,10 @@ def _component(component: dict[str, Any], gate: dict[str, Any]) -> dict[str, Any
 
 
 def _awards(fixture: dict[str, Any]) -> dict[str, Any]:
-    return {str(award.get("id")): award.get("awarded") for award in _objects(fixture.get("expected_component_awards"))}
+    return {
+        str(award.get("id")): award.get("awarded")
+        for award in _objects(fixture.get("expected_component_awards"))
+    }
 
 
 def _variants(variants: Any) -> Any:
@@ -106,7 +115,9 @@ def _variant(variant: Any) -> Any:
         return variant
     others = variant.get("accepted_variants") or variant.get("variants") or ""
     listed = ", ".join(map(str, others)) if isinstance(others, list) else others
-    return (f"{term}: {listed}" if listed else term) + (f" ({variant['note']})" if variant.get("note") else "")
+    return (f"{term}: {listed}" if listed else term) + (
+        f" ({variant['note']})" if variant.get("note") else ""
+    )
 
 
 def _object(value: Any) -> dict[str, Any]:

@@ -26,7 +26,9 @@ def lint(rubric: Rubric) -> Iterator[Finding]:
         if rubric.components:
             yield from _marking(rubric, rubric, ())
         else:
-            yield Finding((), "there is nothing to mark. Add `questions:`, or `components:` for a general rubric.")
+            yield Finding(
+                (), "there is nothing to mark. Add `questions:`, or `components:` for a general rubric."
+            )
         return
     if rubric.components:
         yield Finding(("components",), "a rubric has `questions:` or top-level `components:`, not both.")
@@ -68,7 +70,8 @@ def _marking(rubric: Rubric, marking: Marking, at: Location) -> Iterator[Finding
         yield from _component(component, (*listed, index))
     if marking.points != (total := rubric.total_of(marking)):
         yield Finding(
-            listed, f"the points sum to {marking.points}, not {total}. Change them, or set `total: {marking.points}`."
+            listed,
+            f"the points sum to {marking.points}, not {total}. Change them, or set `total: {marking.points}`.",
         )
     yield from _gates(rubric, marking, listed)
     for name in _TEXT_LISTS:
@@ -95,10 +98,13 @@ def _gates(rubric: Rubric, marking: Marking, at: Location) -> Iterator[Finding]:
     gates = [(*at, index, "gate") for index, component in enumerate(marking.components) if component.gate]
     if not rubric.gated:
         for gate in gates:
-            yield Finding(gate, "the rubric says `gated: false`, so no component can be the gate. Remove one.")
+            yield Finding(
+                gate, "the rubric says `gated: false`, so no component can be the gate. Remove one."
+            )
     elif not gates:
         yield Finding(
-            at, "no component is the gate. Put `gate: true` on the essential one, or `gated: false` on the rubric."
+            at,
+            "no component is the gate. Put `gate: true` on the essential one, or `gated: false` on the rubric.",
         )
     else:
         for gate in gates[1:]:

@@ -94,7 +94,10 @@ def parse_rubric(text: str, file: str, *, warnings: bool = True) -> RubricFile:
 
 def require_valid(rubric: Rubric) -> None:
     """For a rubric built in code, which has no lines to point to."""
-    problems = [Problem(".".join(map(str, ("rubric", *found.location))), None, found.message) for found in lint(rubric)]
+    problems = [
+        Problem(".".join(map(str, ("rubric", *found.location))), None, found.message)
+        for found in lint(rubric)
+    ]
     if problems:
         raise FileProblems(problems)
 
@@ -117,7 +120,5 @@ def _shape_findings(data: dict[str, Any], error: ValidationError) -> list[Findin
     for _, index in malformed:
         remainder["questions"][index] = {}
     return findings + [
-        finding
-        for finding in lint(Rubric.model_validate(remainder))
-        if finding.location[:2] not in malformed
+        finding for finding in lint(Rubric.model_validate(remainder)) if finding.location[:2] not in malformed
     ]

@@ -5,11 +5,12 @@ so that lint can report every problem at once and an editor can hold a draft.
 """
 
 from functools import cached_property
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, FiniteFloat, model_validator
 
 from judgekit.files.tree import with_json_types
+from judgekit.hashing import digest
 
 DEFAULT_TOTAL = 10
 GENERAL_ID = "*"
@@ -24,7 +25,9 @@ class _Part(BaseModel):
     @classmethod
     def _empty_means_absent(cls, data: Any) -> Any:
         if isinstance(data, dict):
-            return {key: item for key, item in data.items() if item is not None or key not in cls.model_fields}
+            return {
+                key: item for key, item in data.items() if item is not None or key not in cls.model_fields
+            }
         return data
 
 
@@ -103,6 +106,17 @@ class Marking(_Part):
     def points(self) -> int:
         return sum(component.points for component in self.components)
 
+    @cached_property
+    def components_digest(self) -> str:
+        return digest([component.model_dump(exclude_defaults=True) for component in self.components])
+
+    def __copy__(self) -> Self:
+        # model_copy(update=...) would otherwise carry cached properties over to a changed copy.
+        copy = super().__copy__()
+        for name in copy.__dict__.keys() - type(self).model_fields.keys():
+            del copy.__dict__[name]
+        return copy
+
 
 class Question(Marking):
     id: str = ""
@@ -146,9 +160,3 @@ class Rubric(Marking):
     def question(self, question_id: str) -> Question:
         """A general rubric marks every id alike. Otherwise an unknown id is a KeyError."""
         return self.by_id[GENERAL_ID if self.is_general else question_id]
-
-    def __copy__(self) -> "Rubric":
-        # model_copy(update=...) would otherwise carry the cached questions over to a changed rubric.
-        copy = super().__copy__()
-        copy.__dict__.pop("by_id", None)
-        return copy

@@ -1,0 +1,3 @@
+from judgekit.cli.app import main
+
+main()

@@ -1,0 +1,1 @@
+"""The answers to grade, and the files that they come in."""

@@ -1,0 +1,142 @@
+"""Reading answer files, and checking them whole against the rubric before anything is spent."""
+
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from judgekit.answers.model import Answer
+from judgekit.errors import FileProblems, InputError, Problem, did_you_mean
+from judgekit.files.columns import Columns
+from judgekit.files.shapes import explain
+from judgekit.files.table import read_table
+from judgekit.rubric.model import Rubric
+
+_FIELDS = frozenset(Answer.model_fields) - {"metadata"}
+_GROUNDTRUTH_NAMES = {"question_id": "id", "answer": "answer_b"}
+_PROBLEMS_SHOWN = 20
+
+Placed = tuple[str, int, Answer | Problem]
+
+
+def load_answers(
+    rubric: Rubric,
+    *paths: str | PathLike[str],
+    columns: Mapping[str, str] | None = None,
+    encoding: str | None = None,
+) -> list[Answer]:
+    """Read JSONL, JSON, CSV, TSV or XLSX. `columns` maps a column's name to the heading that holds it."""
+    for name in columns or {}:
+        if name not in _FIELDS:
+            raise InputError(f"Answers have no column {name!r}.{did_you_mean(name, _FIELDS)}")
+    layout = Columns([*_FIELDS, *_GROUNDTRUTH_NAMES.values()], list(_GROUNDTRUTH_NAMES.items()), columns)
+    return _checked(rubric, (placed for path in paths for placed in _read(Path(path), layout, encoding)))
+
+
+def check_answers(rubric: Rubric, answers: Iterable[Answer | Mapping[str, Any]]) -> list[Answer]:
+    """The same checks, for answers built in code."""
+    return _checked(
+        rubric,
+        (
+            (
+                "answers",
+                number,
+                given if isinstance(given, Answer) else _parsed("answers", number, dict(given)),
+            )
+            for number, given in enumerate(answers, 1)
+        ),
+    )
+
+
+def matching_name(typed: str, names: Collection[str]) -> str | None:
+    """The name meant, allowing for letter case and for a spreadsheet that wrote 7 as 7.0."""
+    if typed in names:
+        return typed
+    spellings = {typed.casefold(), typed.removesuffix(".0").removesuffix(",0")}
+    matches = [name for name in names if name.casefold() in spellings]
+    return matches[0] if len(matches) == 1 else None
+
+
+def _read(path: Path, layout: Columns, encoding: str | None) -> Iterator[Placed]:
+    row = None
+    for row in read_table(path, layout, encoding):
+        cells = {"system": path.stem, **row.cells}
+        if isinstance(cells.get("transcript"), str) and cells["transcript"].strip():
+            cells["transcript"] = str((path.parent / cells["transcript"]).resolve())
+        yield str(path), row.line, _parsed(str(path), row.line, cells)
+    if row is None:
+        raise FileProblems.at(path, None, "the file holds no answers.")
+
+
+def _parsed(file: str, line: int, cells: dict[str, Any]) -> Answer | Problem:
+    if "answer" not in cells and "answer_a" in cells:
+        return Problem(file, line, "there is an `answer_a`. Choose one answer with --column answer=HEADING.")
+    for name, theirs in _GROUNDTRUTH_NAMES.items():
+        if name not in cells and theirs in cells:
+            cells[name] = cells.pop(theirs)
+    if "system" in cells and cells["system"] in ("", None):
+        # Perhaps a merged cell, or a ditto. A guess would credit the answer to the wrong system.
+        return Problem(
+            file, line, "`system` is blank. Fill it in, or remove the column to use the file's name."
+        )
+    known = {name: cell for name, cell in cells.items() if name in _FIELDS}
+    metadata = {name: cell for name, cell in cells.items() if name not in _FIELDS}
+    try:
+        return Answer.model_validate(known | {"metadata": metadata})
+    except ValidationError as error:
+        detail = error.errors()[0]
+        if detail["type"] == "missing" and detail["loc"] == ("answer",):
+            return Problem(
+                file,
+                line,
+                "`answer` is null or missing. If collecting it failed, set `error` to agent or provider; "
+                "if it has another name, use --column answer=HEADING.",
+            )
+        return Problem(file, line, explain(detail, _FIELDS))
+
+
+def _checked(rubric: Rubric, rows: Iterable[Placed]) -> list[Answer]:
+    answers: list[Answer] = []
+    problems: list[Problem] = []
+    first_at: dict[tuple[str, str, int], str] = {}
+    for file, line, parsed in rows:
+        found = parsed if isinstance(parsed, Problem) else _fitted(rubric, parsed, file, line)
+        if isinstance(found, Answer) and found.name in first_at:
+            message = (
+                f"{found.system} already answers {found.question_id} (trial {found.trial}) at "
+                f"{first_at[found.name]}. Give this row its own `trial` or `system`."
+            )
+            found = Problem(file, line, message)
+        if isinstance(found, Answer):
+            first_at[found.name] = f"{file}:{line}"
+            answers.append(found)
+        elif len(problems) < _PROBLEMS_SHOWN:
+            problems.append(found)
+        else:
+            problems.append(Problem(file, line, "there are more problems from here on."))
+            break
+    if problems:
+        raise FileProblems(problems)
+    return answers
+
+
+def _fitted(rubric: Rubric, answer: Answer, file: str, line: int) -> Answer | Problem:
+    if rubric.is_general:
+        if answer.question is None and not answer.error:
+            return Problem(
+                file, line, "a general rubric has no questions, so each row needs its own `question`."
+            )
+        return answer
+    question_id = matching_name(answer.question_id, rubric.by_id)
+    if question_id is None:
+        hint = did_you_mean(answer.question_id, rubric.by_id)
+        return Problem(
+            file, line, f"the rubric {rubric.name!r} has no question {answer.question_id!r}.{hint}"
+        )
+    return (
+        answer
+        if question_id == answer.question_id
+        else answer.model_copy(update={"question_id": question_id})
+    )

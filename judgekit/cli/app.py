@@ -1,0 +1,98 @@
+"""The `judgekit` command. Each command imports what it needs when it runs, so that --help is quick."""
+
+import io
+import sys
+from typing import Annotated, Any
+
+import typer
+from typer.core import TyperGroup
+
+from judgekit.cli.calibrate import calibrate
+from judgekit.cli.check import check
+from judgekit.cli.compare import compare
+from judgekit.cli.compile import compile_prompts
+from judgekit.cli.costs import costs
+from judgekit.cli.export import export
+from judgekit.cli.grade import grade
+from judgekit.cli.init import init
+from judgekit.cli.merge import merge
+from judgekit.cli.output import Exit, note
+from judgekit.cli.pack import pack
+from judgekit.cli.report import report
+from judgekit.cli.runs import runs
+from judgekit.cli.sample import sample
+from judgekit.cli.show import show
+from judgekit.cli.tui import label, review, tui, write
+from judgekit.errors import InputError, JudgekitError
+from judgekit.version import VERSION
+
+_COMMANDS: dict[str, dict[str, Any]] = {
+    "Write a rubric": {
+        "init": init,
+        "check": check,
+        "compile": compile_prompts,
+    },
+    "Judge answers": {
+        "grade": grade,
+        "compare": compare,
+    },
+    "Read the results": {
+        "report": report,
+        "show": show,
+        "export": export,
+        "runs": runs,
+        "costs": costs,
+    },
+    "Check the judge against people": {
+        "sample": sample,
+        "calibrate": calibrate,
+        "pack": pack,
+        "merge": merge,
+    },
+    "The terminal app": {
+        "tui": tui,
+        "write": write,
+        "review": review,
+        "label": label,
+    },
+}
+
+
+class _ExplainingErrors(TyperGroup):
+    def invoke(self, ctx: Any) -> Any:
+        try:
+            return super().invoke(ctx)
+        except JudgekitError as error:
+            note(str(error))
+            raise typer.Exit(Exit.BAD_INPUT if isinstance(error, InputError) else Exit.INCOMPLETE) from None
+
+
+# A traceback with local variables could show a key.
+app = typer.Typer(
+    name="judgekit", cls=_ExplainingErrors, no_args_is_help=True, pretty_exceptions_enable=False
+)
+for _panel, _commands in _COMMANDS.items():
+    for _name, _command in _commands.items():
+        app.command(_name, rich_help_panel=_panel)(_command)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"judgekit {VERSION}")
+        raise typer.Exit
+
+
+@app.callback()
+def _judgekit(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    """Grade AI answers against gated rubrics. A failure never turns into a score."""
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    app(prog_name="judgekit")

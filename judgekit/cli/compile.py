@@ -1,0 +1,46 @@
+import json
+from typing import Annotated
+
+from typer import Option
+
+from judgekit.cli import options as shared
+from judgekit.cli.output import check_output, print_json, print_text
+from judgekit.errors import InputError, did_you_mean
+
+
+def compile_prompts(
+    rubric_path: shared.RubricPath,
+    question: Annotated[str | None, Option(metavar="ID", help="Default: every question.")] = None,
+    pairwise: Annotated[bool, Option("--pairwise", help="The prompt that `compare` uses.")] = False,
+    format: shared.Format = shared.TableOrJson.table,
+    output: shared.Output = None,
+) -> None:
+    """Print the judge's prompt, and the JSON Schema of its reply."""
+    from judgekit.compiler.preview import preview
+    from judgekit.rubric.load import load_rubric
+
+    if output:
+        check_output(output, rubric_path)
+    rubric = load_rubric(rubric_path)
+    if question and not rubric.is_general and question not in rubric.by_id:
+        raise InputError(f"{rubric_path} has no question {question!r}.{did_you_mean(question, rubric.by_id)}")
+    previews = [
+        preview(rubric, name, pairwise=pairwise) for name in ([question] if question else rubric.by_id)
+    ]
+    if format == "json":
+        print_json({"questions": previews}, output)
+        return
+    sections = []
+    for each in previews:
+        name = "every question" if rubric.is_general else each["question_id"]
+        sections += [
+            f"===== {name}: {message['role']} message =====\n{message['content']}"
+            for message in each["messages"]
+        ]
+        if each["schema"]:
+            sections.append(
+                f"===== {name}: JSON Schema of the reply =====\n{json.dumps(each['schema'], indent=2)}"
+            )
+        else:
+            sections.append(f"===== {name} =====\nCode decides every component, so no judge is asked.")
+    print_text("\n\n".join(sections), output)

@@ -1,0 +1,92 @@
+"""Options that several commands share, so that each is named and explained once."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+DEFAULT_DB = Path("judgekit.db")
+
+_JUDGE, _RUN, _INPUT = "Judge", "Run", "Reading answers"
+
+
+class TableOrJson(StrEnum):
+    table = "table"
+    json = "json"
+
+
+RubricPath = Annotated[
+    Path, Argument(metavar="RUBRIC", help="A rubric in YAML or JSON, or a Groundtruth grading key.")
+]
+RunName = Annotated[
+    str | None, Argument(metavar="[RUN]", help="A run's name or number. Default: the latest.")
+]
+Db = Annotated[Path, Option("--db", help="The store.")]
+Format = Annotated[TableOrJson, Option("--format", case_sensitive=False, help="How to print the result.")]
+Output = Annotated[Path | None, Option("--output", "-o", help="Write the result to this file.")]
+
+Column = Annotated[
+    list[str] | None,
+    Option(
+        "--column", metavar="NAME=HEADING", help="Read a column from another heading.", rich_help_panel=_INPUT
+    ),
+]
+Encoding = Annotated[
+    str | None, Option(help="The files' encoding. Default: detected.", rich_help_panel=_INPUT)
+]
+
+JudgeNames = Annotated[
+    list[str] | None,
+    Option(
+        "--judge",
+        help="local, a litellm model name, a saved judge, or a model at --api-base. Repeat it for a panel.",
+        rich_help_panel=_JUDGE,
+    ),
+]
+EscalateTo = Annotated[
+    str | None,
+    Option(
+        metavar="JUDGE",
+        help="Send flagged, split and unscored answers on to this judge.",
+        rich_help_panel=_JUDGE,
+    ),
+]
+ApiBase = Annotated[
+    str | None,
+    Option(
+        metavar="URL",
+        help="An OpenAI-compatible server. Its key is JUDGEKIT_API_KEY.",
+        rich_help_panel=_JUDGE,
+    ),
+]
+Price = Annotated[
+    str | None, Option(metavar="IN,OUT", help="Dollars per million tokens.", rich_help_panel=_JUDGE)
+]
+
+NewRunName = Annotated[
+    str | None, Option("--run", metavar="NAME", help="Name the run.", rich_help_panel=_RUN)
+]
+Concurrency = Annotated[
+    int | None, Option(help="The most calls at once. Default: adaptive.", rich_help_panel=_RUN)
+]
+Timeout = Annotated[
+    float | None,
+    Option(metavar="SECONDS", help="The deadline of each call. Default: 300.", rich_help_panel=_RUN),
+]
+Budget = Annotated[
+    float | None,
+    Option(metavar="DOLLARS", help="The most that this command may spend.", rich_help_panel=_RUN),
+]
+DryRun = Annotated[
+    bool, Option("--dry-run", help="Print calls, tokens and cost. Spend nothing.", rich_help_panel=_RUN)
+]
+Limit = Annotated[
+    int | None, Option(metavar="N", help="Judge only the first N for now.", rich_help_panel=_RUN)
+]
+RetryUnscored = Annotated[
+    bool, Option("--retry-unscored", help="Ask again where no reply was valid.", rich_help_panel=_RUN)
+]
+Fresh = Annotated[
+    bool, Option("--fresh", help="Judge afresh, and keep the stored draw too.", rich_help_panel=_RUN)
+]

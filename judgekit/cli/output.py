@@ -1,0 +1,86 @@
+"""Results to stdout or a file, and everything else to stderr."""
+
+import json
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from enum import IntEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, TextIO
+
+from judgekit.display import printable
+from judgekit.errors import FileProblems
+
+if TYPE_CHECKING:
+    from rich.console import RenderableType
+
+
+class Exit(IntEnum):
+    CHECK_FAILED = 1
+    BAD_INPUT = 2
+    INCOMPLETE = 3
+    INTERRUPTED = 130
+
+
+def note(message: str) -> None:
+    print(printable(message), file=sys.stderr)
+
+
+def check_output(output: Path | None, *inputs: Path) -> None:
+    """Call this before anything is spent."""
+    from judgekit.store.database import is_store
+
+    if output is None:
+        return
+    if output.is_dir() or not output.parent.is_dir():
+        raise FileProblems.at(output, None, "--output must name a file in a folder that exists.")
+    if any(output.resolve() == path.resolve() for path in inputs) or (output.is_file() and is_store(output)):
+        raise FileProblems.at(
+            output, None, "--output would overwrite a store or an input. Name another file."
+        )
+
+
+@contextmanager
+def destination(output: Path | None, encoding: str = "utf-8") -> Iterator[TextIO]:
+    if output is None:
+        yield sys.stdout
+        return
+    from judgekit.files.write import replacing
+
+    check_output(output)
+    with replacing(output, encoding) as stream:
+        yield stream
+
+
+def json_text(value: object, stream: TextIO, indent: int | None = None) -> str:
+    """Readable wherever the stream can carry it. Escapes keep it exact elsewhere, and inert in a terminal."""
+    carries_unicode = (stream.encoding or "").lower().startswith("utf")
+    text = json.dumps(value, indent=indent, ensure_ascii=not carries_unicode, allow_nan=False)
+    return json.dumps(value, indent=indent) if stream.isatty() and printable(text) != text else text
+
+
+def print_json(value: object, output: Path | None = None) -> None:
+    with destination(output) as stream:
+        print(json_text(value, stream, indent=2), file=stream)
+
+
+def print_text(text: str, output: Path | None = None) -> None:
+    with destination(output) as stream:
+        print(text if output else printable(text), file=stream)
+
+
+def print_rich(parts: Iterable["RenderableType"], output: Path | None = None) -> None:
+    from rich.console import Console
+
+    with destination(output) as stream:
+        console = Console(file=stream, markup=False, highlight=False, emoji=False)
+        for part in parts:
+            console.print(part)
+
+
+def print_table(
+    headings: Sequence[str], rows: Iterable[Sequence[str]], output: Path | None, *, left: int = 1
+) -> None:
+    from judgekit.report.grid import grid
+
+    print_rich([grid(headings, rows, left=left)], output)

@@ -1,0 +1,137 @@
+"""What every command that calls a model does around its job: options in, progress out."""
+
+import asyncio
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, replace
+from pathlib import Path
+
+import typer
+
+from judgekit.cli.output import Exit, note, print_json, print_text
+from judgekit.display import counted, dollars
+from judgekit.errors import InputError
+from judgekit.judge.job import Finished, Job, estimate_job, run_job
+from judgekit.judge.options import Progress
+
+_SECONDS_WORTH_ASKING = 600
+_SECONDS_BETWEEN_LOG_LINES = 15
+
+
+def parse_price(text: str | None) -> tuple[float, float] | None:
+    if text is None:
+        return None
+    try:
+        per_million_in, per_million_out = (float(part.strip().removeprefix("$")) for part in text.split(","))
+    except ValueError:
+        raise InputError("--price is dollars per million tokens, in and out, such as 0.15,0.60.") from None
+    return per_million_in, per_million_out
+
+
+def parse_columns(mappings: list[str] | None) -> dict[str, str]:
+    if any("=" not in mapping for mapping in mappings or []):
+        raise InputError("--column takes NAME=HEADING, such as answer=reply.")
+    return dict(mapping.split("=", 1) for mapping in mappings or [])
+
+
+def print_estimate(job: Job, as_json: bool, output: Path | None) -> None:
+    estimate = asyncio.run(estimate_job(job))
+    if as_json:
+        print_json(asdict(estimate), output)
+        return
+    noun = "answer" if job.kind == "pointwise" else "pair"
+    lines = [
+        f"To judge: {counted(estimate.answers, noun)} of {len(job.positions()):,}",
+        f"Calls:    {estimate.calls:,}, before any re-ask or escalation",
+        f"Tokens:   about {estimate.input_tokens:,} in and {estimate.output_tokens:,} out",
+        "Cost:     unknown. Give a price with --price IN,OUT."
+        if estimate.usd is None
+        else f"Cost:     about {dollars(estimate.usd)}, and at most {dollars(estimate.usd_at_most)}",
+    ]
+    if estimate.embedded_seconds:
+        lines.append(f"Time:     about {_duration(estimate.embedded_seconds)}, download aside")
+    print_text("\n".join(lines), output)
+
+
+def carry_out(job: Job, *, keep_outcomes: bool = False) -> Finished:
+    _ask_before_a_long_wait(job)
+    try:
+        with _progress_display() as show:
+            shown = replace(job, options=replace(job.options, progress=show, notify=note))
+            finished = asyncio.run(run_job(shown, keep_outcomes=keep_outcomes))
+    except KeyboardInterrupt:
+        note("Interrupted. What finished is stored; run the same command to resume.")
+        raise typer.Exit(Exit.INTERRUPTED) from None
+    progress = finished.progress
+    note(f"Run {finished.run.name}: {counted(progress.calls, 'new call')}, {dollars(progress.usd)}.")
+    return finished
+
+
+def exit_if_incomplete(finished: Finished) -> None:
+    if finished.run.stopped:
+        note(f"Stopped, and running this again resumes: {finished.run.stopped}")
+    elif unscored := finished.progress.unscored:
+        note(f"{unscored:,} unscored. `judgekit show --unscored` says why. --retry-unscored asks again.")
+    if not finished.complete:
+        raise typer.Exit(Exit.INCOMPLETE)
+
+
+def _ask_before_a_long_wait(job: Job) -> None:
+    if any(judge.is_embedded for judge in job.judges.panel) and sys.stdin.isatty() and sys.stderr.isatty():
+        seconds = asyncio.run(estimate_job(job)).embedded_seconds
+        question = (
+            f"The embedded judge may take {_duration(seconds)}. It can be stopped and resumed; "
+            "--limit N or another --judge is quicker. Go on?"
+        )
+        if seconds > _SECONDS_WORTH_ASKING and not typer.confirm(question, default=True, err=True):
+            raise InputError("Nothing was graded.")
+
+
+@contextmanager
+def _progress_display() -> Iterator[Callable[[Progress], None]]:
+    """A bar at a terminal, and a line now and then in a log."""
+    clock = _Clock()
+    if not sys.stderr.isatty():
+        yield clock.log_now_and_then
+        return
+    from rich.console import Console
+    from rich.progress import BarColumn, SpinnerColumn, TextColumn
+    from rich.progress import Progress as Bar
+
+    columns = (SpinnerColumn(), BarColumn(20), TextColumn("{task.description}", markup=False))
+    with Bar(*columns, console=Console(stderr=True), transient=True) as bar:
+        task = bar.add_task("starting", total=None)
+        yield lambda now: bar.update(
+            task, completed=now.done, total=now.total, description=clock.describe(now)
+        )
+
+
+class _Clock:
+    def __init__(self) -> None:
+        self._logged = time.monotonic()
+        self._start: tuple[float, int] | None = None
+
+    def describe(self, progress: Progress) -> str:
+        """The pace counts from the first call, so neither stored answers nor a model's loading distort it."""
+        text = f"{progress.done:,}/{progress.total:,} done, {progress.unscored:,} unscored, {dollars(progress.usd)}"
+        if self._start is None:
+            self._start = (time.monotonic(), progress.done) if progress.calls else None
+            return text
+        started, done_then = self._start
+        pace = (time.monotonic() - started) / max(progress.done - done_then, 1)
+        return f"{text}, {_duration(pace * (progress.total - progress.done))} left"
+
+    def log_now_and_then(self, progress: Progress) -> None:
+        if self._start is None:
+            self.describe(progress)
+        elif time.monotonic() - self._logged > _SECONDS_BETWEEN_LOG_LINES:
+            self._logged = time.monotonic()
+            note(self.describe(progress))
+
+
+def _duration(seconds: float) -> str:
+    if seconds < 90:
+        return f"{seconds:.0f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"

@@ -1,0 +1,44 @@
+from datetime import datetime
+
+from judgekit.cli import options as shared
+from judgekit.cli.output import print_json, print_table
+
+
+def runs(
+    db: shared.Db = shared.DEFAULT_DB,
+    format: shared.Format = shared.TableOrJson.table,
+    output: shared.Output = None,
+) -> None:
+    """List the runs in the store, latest first."""
+    from judgekit.store.database import Store
+    from judgekit.store.results import tally
+    from judgekit.store.runs import all_runs
+
+    with Store(db) as store:
+        found = [(run, tally(store, run)) for run in all_runs(store)]
+    if format == "json":
+        described = [
+            {
+                "id": run.id,
+                "name": run.name,
+                "kind": run.kind,
+                "rubric": run.rubric_name,
+                "judge": run.judge_label,
+            }
+            | {"draw": run.draw, "created_at": run.created_at, "stopped": run.stopped, **counts}
+            for run, counts in found
+        ]
+        print_json({"runs": described}, output)
+        return
+    rows = [
+        [
+            run.name,
+            "pairwise" if run.kind == "pairwise" else "",
+            run.judge_label,
+            f"{datetime.fromisoformat(run.created_at).astimezone():%Y-%m-%d %H:%M}",
+            f"{counts['scored']:,}",
+            *(f"{counts[name]:,}" if counts[name] else "" for name in ("unscored", "pending")),
+        ]
+        for run, counts in found
+    ]
+    print_table(["run", "kind", "judge", "started", "scored", "unscored", "pending"], rows, output, left=3)

@@ -1,0 +1,48 @@
+from typing import Annotated
+
+from typer import Option
+
+from judgekit.cli import options as shared
+from judgekit.cli.output import note, print_json, print_rich
+
+
+def show(
+    run: shared.RunName = None,
+    question: Annotated[str | None, Option(metavar="ID", help="Only answers to this question.")] = None,
+    system: Annotated[str | None, Option(help="Only this system's answers.")] = None,
+    trial: Annotated[int | None, Option(help="Only this trial.")] = None,
+    flagged: Annotated[bool, Option("--flagged", help="Only answers that wait for a person.")] = False,
+    unscored: Annotated[bool, Option("--unscored", help="Only answers with no valid verdict.")] = False,
+    replies: Annotated[bool, Option("--replies", help="Add each raw reply and its cost.")] = False,
+    db: shared.Db = shared.DEFAULT_DB,
+    format: shared.Format = shared.TableOrJson.table,
+    output: shared.Output = None,
+) -> None:
+    """Read verdicts, component by component, with the judge's reasons."""
+    from judgekit.report.export import export_row
+    from judgekit.report.verdict import verdict_view
+    from judgekit.store.database import Store
+    from judgekit.store.results import results
+    from judgekit.store.runs import find_run, rubric_of
+
+    wanted = {"question_id = ?": question, "? IN (system, other_system)": system, "trial = ?": trial}
+    filters = {condition: value for condition, value in wanted.items() if value is not None}
+    with Store(db) as store:
+        chosen = find_run(store, run)
+        found = [
+            result
+            for result in results(store, chosen, " AND ".join(["1", *filters]), list(filters.values()))
+            if not (flagged or unscored)
+            or (flagged and result.flagged)
+            or (unscored and result.status == "unscored")
+        ]
+        if not found:
+            note(f"No answer in {chosen.name} matches.")
+        if format == "json":
+            print_json([export_row(store, chosen, result) for result in found], output)
+        else:
+            rubric = rubric_of(store, chosen)
+            print_rich(
+                (part for result in found for part in verdict_view(store, rubric, result, replies=replies)),
+                output,
+            )

@@ -1,0 +1,208 @@
+"""A whole run: open it in the store, judge what it still lacks, and close it."""
+
+import asyncio
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from judgekit.answers.model import Answer
+from judgekit.compiler.question import CompiledRubric
+from judgekit.errors import InputError, RunStopped
+from judgekit.judge.bench import Bench, Judges, Task
+from judgekit.judge.early_stop import EarlyStop
+from judgekit.judge.estimate import Estimate, Estimator, NotAsked
+from judgekit.judge.options import Progress, RunOptions
+from judgekit.judge.pairs import pairwise_items
+from judgekit.judge.pairwise import Comparing
+from judgekit.judge.pointwise import Grading, pointwise_items
+from judgekit.judge.runner import Shared
+from judgekit.judge.session import Session
+from judgekit.outcome import Outcome, Unscored
+from judgekit.rubric.model import Rubric
+from judgekit.store import results, runs
+from judgekit.store.database import Store, StoreFailed
+from judgekit.store.runs import Item, Run, RunKind, RunPlan
+
+
+@dataclass(frozen=True)
+class Job:
+    kind: RunKind
+    rubric: Rubric
+    items: Sequence[Item]
+    judges: Judges
+    options: RunOptions
+    purpose: str
+    settings: dict[str, Any] = field(default_factory=dict)
+
+    @classmethod
+    def grading(cls, rubric: Rubric, answers: Sequence[Answer], judges: Judges, options: RunOptions) -> "Job":
+        """`answers` have passed `load_answers` or `check_answers`."""
+        return cls("pointwise", rubric, list(pointwise_items(rubric, answers)), judges, options, "grade")
+
+    @classmethod
+    def comparing(
+        cls,
+        rubric: Rubric,
+        answers: Sequence[Answer],
+        systems: tuple[str, str],
+        judges: Judges,
+        options: RunOptions,
+        *,
+        stop_early: bool = False,
+        seed: int = 0,
+    ) -> "Job":
+        settings = {"systems": list(systems), "stop_early": stop_early, "seed": seed}
+        items = pairwise_items(rubric, answers, systems, seed)
+        return cls("pairwise", rubric, items, judges, options, "compare", settings)
+
+    def positions(self) -> list[int]:
+        """Which items to judge, a question's together so that prefix caches work."""
+        items = self.items
+        wanted = [position for position, item in enumerate(items) if not item.absent]
+        if self.kind == "pairwise":
+            return wanted[: self.options.limit]
+        ids = dict.fromkeys(item.answers[0].question_id for item in items)
+        rank = {question_id: number for number, question_id in enumerate(ids)}
+        wanted.sort(key=lambda position: rank[items[position].answers[0].question_id])
+        # A limit takes trial 1 of each question before any trial 2.
+        kept = set(
+            sorted(wanted, key=lambda position: items[position].answers[0].trial)[: self.options.limit]
+        )
+        return [position for position in wanted if position in kept]
+
+
+@dataclass(frozen=True)
+class Finished:
+    run: Run
+    outcomes: dict[int, Outcome]
+    """By position among the job's items. Filled only when `keep_outcomes` asks."""
+    progress: Progress
+    """Its `calls` and `usd` are this command's alone."""
+
+    @property
+    def complete(self) -> bool:
+        return not self.run.stopped and not self.progress.unscored
+
+
+async def estimate_job(job: Job) -> Estimate:
+    """Makes no call, and writes nothing."""
+    with Store.if_present(job.options.db) as store:
+        work = _Work(job, store)
+        run = runs.run_to_resume(store, work.plan, job.options.name, job.options.fresh)
+        estimator = Estimator()
+        draw = run.draw if run else runs.next_draw(store) if job.options.fresh else 0
+        session = Session(work.shared, draw, estimator)
+        for position in work.positions:
+            try:
+                await work.bench.judge(session, work.task(position))
+            except NotAsked:
+                estimator.estimate.answers += 1
+        return estimator.estimate
+
+
+async def run_job(job: Job, *, keep_outcomes: bool = False) -> Finished:
+    """A stop for budget, key or outage is not raised: it is in the run's `stopped`."""
+    with Store(job.options.db, create=True) as store:
+        return await _Work(job, store).carry_out(keep_outcomes)
+
+
+class _Work:
+    def __init__(self, job: Job, store: Store) -> None:
+        if not job.items:
+            raise InputError("There are no answers to judge.")
+        self.shared = Shared.over(store, job.options)
+        self.bench = Bench(job.judges, self.shared, job.rubric.name, job.purpose)
+        self.plan = RunPlan(job.kind, job.rubric, self.bench.describe(), job.items, job.settings)
+        self.positions = job.positions()
+        self._job = job
+        self._store = store
+        self._compiled = CompiledRubric(job.rubric)
+        self._sharing = Counter(self._compiled[self._question_id(position)] for position in self.positions)
+        self._early: EarlyStop | None = None
+        if job.settings.get("stop_early"):
+            self._early = EarlyStop([(position, self._question_id(position)) for position in self.positions])
+        self._progress = Progress(0, len(self.positions), 0, 0, 0.0)
+        self._outcomes: dict[int, Outcome] | None = None
+
+    def task(self, position: int) -> Task:
+        first, *other = self._job.items[position].answers
+        question, shown = self._compiled[first.question_id], first.shown(self._job.rubric)
+        if not other:
+            return Grading(question, shown, first.error == "agent", self._sharing[question] > 1)
+        partner = other[0].shown(self._job.rubric)
+        # Both orders must show one question and one reference, whichever row brought them.
+        common = {
+            "question": shown.question or partner.question,
+            "reference": shown.reference or partner.reference,
+        }
+        return Comparing(question, replace(shown, **common), replace(partner, **common))  # type: ignore[arg-type]
+
+    async def carry_out(self, keep_outcomes: bool) -> Finished:
+        options, shared = self._job.options, self.shared
+        run = runs.open_run(self._store, self.plan, options.name, options.fresh)
+        shared.run_id = run.id
+        self._outcomes = {} if keep_outcomes else None
+        states = results.item_states(self._store, run)
+        queue = self._still_to_judge(states)
+        session = Session(shared, run.draw)
+        stopped: str | None = "It was interrupted."
+        try:
+            async with asyncio.TaskGroup() as workers:
+                remaining = iter(queue)
+                for _ in range(min(self.bench.width, len(queue))):
+                    workers.create_task(self._work_through(remaining, session, states))
+            stopped = shared.halt.reason
+            if self._early:
+                stopped = None if self._early.decision else stopped
+                first = self._early.first_unneeded
+                results.mark_not_needed(self._store, run, None if first is None else states[first].item_id)
+        finally:
+            shared.commit.flush()
+            await self.bench.close()
+            with suppress(StoreFailed):
+                run = runs.close_run(self._store, run, stopped)
+        progress = replace(self._progress, calls=shared.budget.calls, usd=shared.budget.usd)
+        return Finished(replace(run, stopped=stopped), self._outcomes or {}, progress)
+
+    def _question_id(self, position: int) -> str:
+        return self._job.items[position].answers[0].question_id
+
+    def _still_to_judge(self, states: Sequence[results.ItemState]) -> list[int]:
+        if self._early or self._outcomes is not None:
+            return self.positions
+        queue = [position for position in self.positions if not states[position].settled]
+        self._progress = replace(self._progress, done=len(self.positions) - len(queue))
+        self._job.options.progress(self._progress)
+        # What failed before goes last, so that a few answers that break the server cannot block the rest.
+        return sorted(queue, key=lambda position: states[position].judgement_id is not None)
+
+    async def _work_through(
+        self, queue: Iterator[int], session: Session, states: Sequence[results.ItemState]
+    ) -> None:
+        try:
+            for position in queue:
+                if self._early and not await self._early.admits(position):
+                    return
+                await self._judge(position, session, states[position])
+        except (RunStopped, StoreFailed) as stop:
+            self.shared.halt.stop(str(stop))
+            if self._early:
+                self._early.abandon()
+
+    async def _judge(self, position: int, session: Session, state: results.ItemState) -> None:
+        task = self.task(position)
+        judgement = await self.bench.judge(session, task)
+        if judgement.id != state.judgement_id:
+            await self.shared.commit(
+                lambda: results.record_judgement(self._store, state.item_id, judgement.id)
+            )
+        if self._early:
+            self._early.record(position, judgement.outcome)
+        if self._outcomes is not None:
+            self._outcomes[position] = judgement.outcome
+        before, budget = self._progress, self.shared.budget
+        unscored = before.unscored + isinstance(judgement.outcome, Unscored)
+        self._progress = Progress(before.done + 1, before.total, unscored, budget.calls, budget.usd)
+        self._job.options.progress(self._progress)

@@ -1,0 +1,231 @@
+"""The one way that judgekit calls a model: cached, paced, retried, within budget and on the ledger."""
+
+import asyncio
+import random
+import time
+from dataclasses import dataclass
+
+from tenacity import AsyncRetrying, RetryCallState, retry_if_exception
+
+from judgekit.errors import InputError
+from judgekit.hashing import digest
+from judgekit.judge.budget import Budget
+from judgekit.judge.halt import Halt
+from judgekit.judge.options import RunOptions
+from judgekit.judge.pacing import Pacer, Slot
+from judgekit.providers.call import CallFailed, Fault, Reply, Request
+from judgekit.providers.connect import Connection
+from judgekit.store import ledger
+from judgekit.store.database import Store
+from judgekit.store.group_commit import GroupCommit
+
+HTTP_ATTEMPTS = 4
+# They add up to more than the 6 s for which a proxy answers 500 after losing a back end.
+BACKOFF_SECONDS = (1.0, 2.0, 4.0)
+PATIENCE_SECONDS = 300.0
+DEFAULT_TIMEOUT = 300.0
+EMBEDDED_TIMEOUT = 3600.0
+
+_COUNTED = (Fault.TRANSIENT, Fault.TIMEOUT)
+_RETRIED = (*_COUNTED, Fault.THROTTLED, Fault.PARAMETER)
+# This many requests lost, with no success meanwhile, is the provider's fault and not the answers'.
+_OUTAGE = {Fault.TRANSIENT: 3, Fault.TIMEOUT: 3, Fault.REJECTED: 20}
+
+
+@dataclass(frozen=True, slots=True)
+class Call:
+    request: Request
+    purpose: str
+    draw: tuple[int, ...] = ()
+    """Tells apart two askings of one request, each of which is then cached."""
+    attempt: int = 1
+
+
+@dataclass
+class Shared:
+    """What all the runners of one command have in common."""
+
+    store: Store
+    commit: GroupCommit
+    budget: Budget
+    halt: Halt
+    options: RunOptions
+    run_id: int | None = None
+
+    @classmethod
+    def over(cls, store: Store, options: RunOptions) -> "Shared":
+        halt = Halt()
+        return cls(store, GroupCommit(store), Budget(options.budget, halt), halt, options)
+
+
+class Runner:
+    def __init__(self, connection: Connection, shared: Shared) -> None:
+        judge, options = connection.judge, shared.options
+        if options.budget is not None and connection.pricing is None:
+            raise InputError(
+                f"--budget needs a price, and {judge.label} has none on record. "
+                "Give one with --price IN,OUT, in dollars per million tokens."
+            )
+        self.connection = connection
+        self.identity = digest(connection.identity)
+        self.pacer = Pacer(1 if judge.is_embedded else options.concurrency, shared.halt)
+        self._shared = shared
+        self._timeout = options.timeout or (EMBEDDED_TIMEOUT if judge.is_embedded else DEFAULT_TIMEOUT)
+        self._prepared = False
+        self._preparing = asyncio.Lock()
+        self._prefixes_written: dict[str, asyncio.Event] = {}
+        self._successes = 0
+        self._lost_in_a_row = 0
+        self._throttled_since: float | None = None
+
+    def stored(self, call: Call) -> tuple[int, Reply] | None:
+        return ledger.stored_reply(self._shared.store, self._key(call))
+
+    async def ask(self, call: Call) -> tuple[int, Reply]:
+        """The call's id in the ledger, and its reply. Raises CallFailed for this request, or RunStopped for all."""
+        key = self._key(call)
+        if stored := ledger.stored_reply(self._shared.store, key):
+            return stored
+        await self._prepare()
+        if not call.request.shared_prefix:
+            return await self._with_retries(call, key)
+        # One call writes the provider's cache, so that its siblings read it.
+        mine = asyncio.Event()
+        written = self._prefixes_written.setdefault(call.request.messages[0]["content"], mine)
+        try:
+            if written is not mine:
+                await written.wait()
+            return await self._with_retries(call, key)
+        finally:
+            mine.set()
+
+    async def close(self) -> None:
+        if self._prepared:
+            await self.connection.provider.close()
+
+    def _key(self, call: Call) -> str:
+        request = call.request
+        return digest(
+            self.identity, request.messages, request.max_tokens, request.choices, call.draw, call.attempt
+        )
+
+    async def _prepare(self) -> None:
+        async with self._preparing:
+            self._shared.halt.check()
+            if not self._prepared:
+                self._prepared = True
+                try:
+                    await self.connection.provider.prepare()
+                except CallFailed as failed:
+                    raise self._shared.halt.stop(str(failed)) from None
+
+    async def _with_retries(self, call: Call, key: str) -> tuple[int, Reply]:
+        slot = Slot(self.pacer, urgent=call.attempt > 1)
+        failures: list[int] = []
+
+        def pause(state: RetryCallState) -> float:
+            failed = state.outcome.exception() if state.outcome else None
+            if not isinstance(failed, CallFailed) or failed.fault not in _COUNTED:
+                return 0
+            backoff = BACKOFF_SECONDS[min(len(failures), len(BACKOFF_SECONDS)) - 1] * random.uniform(1, 1.2)
+            return max(backoff, failed.retry_after or 0)
+
+        async def attempt() -> tuple[int, Reply]:
+            await slot.take()
+            successes_before = self._successes
+            try:
+                return await self._send(call, key)
+            except CallFailed as failed:
+                if failed.fault is Fault.THROTTLED:
+                    slot.give_up()
+                elif failed.fault is not Fault.PARAMETER:
+                    failures.append(successes_before)
+                raise
+
+        retrying = AsyncRetrying(
+            retry=retry_if_exception(lambda error: isinstance(error, CallFailed) and error.fault in _RETRIED),
+            stop=lambda _: len(failures) >= HTTP_ATTEMPTS,
+            wait=pause,
+            sleep=self._shared.halt.sleep,
+            reraise=True,
+        )
+        try:
+            return await retrying(attempt)
+        except CallFailed as failed:
+            if failures[0] == self._successes:
+                self._note_loss(failed)
+            raise
+        finally:
+            slot.give_up()
+
+    async def _send(self, call: Call, key: str) -> tuple[int, Reply]:
+        shared, connection = self._shared, self.connection
+        most = connection.largest_cost(call.request)
+        await shared.budget.reserve(most)
+        usd = None
+        try:
+            call_id = await shared.commit(
+                lambda: ledger.open_call(
+                    shared.store, shared.run_id, key, connection.judge.label, call.purpose, call.attempt, most
+                )
+            )
+            started = time.monotonic()
+            result = await self._within_deadline(call.request)
+            seconds, usd = time.monotonic() - started, self._cost(result)
+        finally:
+            shared.budget.settle(most, usd)
+        self._learn_from(result, started)
+        await shared.commit(lambda: ledger.close_call(shared.store, call_id, result, seconds, usd))
+        if isinstance(result, Reply):
+            return call_id, result
+        shared.halt.check()
+        raise result
+
+    async def _within_deadline(self, request: Request) -> Reply | CallFailed:
+        try:
+            async with asyncio.timeout(self._timeout):
+                return await self.connection.provider.send(request)
+        except TimeoutError:
+            return CallFailed(
+                Fault.TIMEOUT, f"no reply within {self._timeout:g} s, the limit set by --timeout"
+            )
+        except CallFailed as failed:
+            return failed
+
+    def _cost(self, result: Reply | CallFailed) -> float | None:
+        if (pricing := self.connection.pricing) is None:
+            return None
+        if isinstance(result, CallFailed):
+            return None if result.fault is Fault.TIMEOUT else 0.0
+        return pricing(result.usage) if result.usage else None
+
+    def _learn_from(self, result: Reply | CallFailed, started: float) -> None:
+        if isinstance(result, Reply):
+            self._successes += 1
+            self._lost_in_a_row = 0
+            self._throttled_since = None
+            self.pacer.succeeded(started)
+            return
+        halt, label = self._shared.halt, self.connection.judge.label
+        if result.fault is Fault.FATAL:
+            halt.stop(f"{label}: {result}")
+        elif result.fault is Fault.TIMEOUT:
+            self.pacer.timed_out(started)
+        elif result.fault is Fault.THROTTLED:
+            self.pacer.throttled(started, result.retry_after)
+            self._throttled_since = self._throttled_since or started
+            if time.monotonic() - self._throttled_since > PATIENCE_SECONDS:
+                halt.stop(
+                    f"{label} has throttled every call for {PATIENCE_SECONDS:g} s. Try later. ({result})"
+                )
+        if (result.retry_after or 0) > PATIENCE_SECONDS:
+            halt.stop(f"{label} asks for a wait of {result.retry_after:,.0f} s. Try again then. ({result})")
+
+    def _note_loss(self, failed: CallFailed) -> None:
+        if failed.fault in _OUTAGE:
+            self._lost_in_a_row += 1
+            if self._lost_in_a_row >= _OUTAGE[failed.fault]:
+                label = self.connection.judge.label
+                self._shared.halt.stop(
+                    f"{label} is failing every call. Check the server, or try later. ({failed})"
+                )

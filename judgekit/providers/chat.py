@@ -1,0 +1,130 @@
+"""The chat-completions format, which compatible servers and litellm both speak."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from judgekit.outcome import storable
+from judgekit.providers.call import CallFailed, Fault, Reply, Request, Usage
+
+PROMPT_CUT = "prompt_cut"
+
+_LIMITS = ("max_tokens", "max_completion_tokens")
+_REFUSALS = {
+    "temperature": re.compile(r"temperature", re.I),
+    "response_format": re.compile(
+        r"response.?format|json.?(schema|mode)|structured.?output|guided|grammar", re.I
+    ),
+    "max_tokens": re.compile(
+        r"max_completion_tokens|(unsupported|unknown|unrecognized).{0,40}max_tokens", re.I
+    ),
+}
+_LIMIT_TOO_HIGH = re.compile(
+    r"max_(completion_)?tokens\D{0,40}\d+.{0,80}?(at most|>|maximum( is| of)?|<=) ?(?P<most>\d+)", re.I
+)
+
+
+class Parameters:
+    """What goes beside the messages. judgekit's own choices give way to a model that refuses them; a user's do not."""
+
+    def __init__(self, chosen: Mapping[str, Any], room_to_reason: int = 0) -> None:
+        self._chosen = chosen
+        self._room_to_reason = room_to_reason
+        self.refused: set[str] = set()
+        self.most_tokens: int | None = None
+
+    def reply_limit(self, request: Request) -> int:
+        limit = request.max_tokens + self._room_to_reason
+        chosen: list[int] = [self._chosen[name] for name in _LIMITS if name in self._chosen]
+        return chosen[0] if chosen else min(limit, self.most_tokens or limit)
+
+    def for_request(self, request: Request) -> dict[str, Any]:
+        ours: dict[str, Any] = {"temperature": 0}
+        if request.schema:
+            schema = {"name": "reply", "strict": True, "schema": request.schema}
+            ours["response_format"] = {"type": "json_schema", "json_schema": schema}
+        sent = {name: value for name, value in ours.items() if name not in self.refused}
+        if not self._chosen.keys() & _LIMITS:
+            sent[_LIMITS["max_tokens" in self.refused]] = self.reply_limit(request)
+        return sent | dict(self._chosen)
+
+    def reconsidered(self, failed: CallFailed, body: str, sent: Mapping[str, Any]) -> CallFailed:
+        """The same failure or, if it was over a parameter of ours, one that is worth sending again at once."""
+        if failed.fault is not Fault.REJECTED:
+            return failed
+        ours = sent.keys() - self._chosen.keys()
+        too_high = _LIMIT_TOO_HIGH.search(body)
+        if too_high and any(0 < int(too_high["most"]) < sent[name] for name in ours & set(_LIMITS)):
+            self.most_tokens = int(too_high["most"])
+        elif refused := [
+            name for name, refusal in _REFUSALS.items() if name in ours and refusal.search(body)
+        ]:
+            self.refused.update(refused)
+        elif named := [name for name in self._chosen if name in body]:
+            return CallFailed(
+                Fault.FATAL, f"The model refuses {named[0]}. Change the judge's parameters. ({failed})"
+            )
+        else:
+            return failed
+        return CallFailed(Fault.PARAMETER, str(failed))
+
+
+def read_completion(body: Mapping[str, Any], request: Request, sent: Mapping[str, Any]) -> Reply:
+    choices = body.get("choices")
+    choice = (
+        _mapping(choices[0]) if isinstance(choices, list) and choices else {"finish_reason": "no_choices"}
+    )
+    message = _mapping(choice.get("message"))
+    text, finish_reason = message.get("content"), choice.get("finish_reason")
+    if isinstance(text, list):
+        text = "".join(str(part.get("text", "")) for part in map(_mapping, text))
+    if not text and message.get("refusal"):
+        text, finish_reason = message["refusal"], "refusal"
+    usage = _usage(_mapping(body.get("usage")))
+    if usage and _read_only_part(request, usage):
+        finish_reason = PROMPT_CUT
+    # The schema is fixed, so its kind is record enough.
+    recorded = {
+        name: _mapping(value).get("type") if name == "response_format" else value
+        for name, value in sent.items()
+    }
+    return Reply(_text(text), _text(finish_reason), _text(body.get("model")), usage, parameters=recorded)
+
+
+def _read_only_part(request: Request, usage: Usage) -> bool:
+    """Ollama drops the start of a long prompt in silence. What it read then fills a power of two."""
+    tokens = usage.input_tokens
+    fills_a_window = tokens >= 2040 and abs(tokens - 2 ** (tokens + 8).bit_length() // 2) <= 8
+    return fills_a_window and sum(len(message["content"]) for message in request.messages) > 5 * tokens
+
+
+def _usage(usage: Mapping[str, Any]) -> Usage | None:
+    read, written = _count(usage.get("prompt_tokens")), _count(usage.get("completion_tokens"))
+    # No prompt is empty, so 0 is a placeholder for a count that the server did not give.
+    if not read:
+        return None
+    prompt, completion = (
+        _mapping(usage.get("prompt_tokens_details")),
+        _mapping(usage.get("completion_tokens_details")),
+    )
+    return Usage(
+        read,
+        written,
+        cache_read_tokens=_count(prompt.get("cached_tokens")),
+        cache_write_tokens=_count(
+            usage.get("cache_creation_input_tokens") or prompt.get("cache_write_tokens")
+        ),
+        reasoning_tokens=_count(completion.get("reasoning_tokens")),
+    )
+
+
+def _mapping(value: object) -> Mapping[str, Any]:
+    return value if isinstance(value, dict) else {}
+
+
+def _count(value: object) -> int:
+    return int(value) if isinstance(value, int | float) and 0 < value < 2**53 else 0
+
+
+def _text(value: object) -> str | None:
+    return storable(value) if isinstance(value, str) else None

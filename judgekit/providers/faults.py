@@ -1,0 +1,74 @@
+"""What a provider's refusal means for the run."""
+
+import math
+import os
+import re
+import time
+from email.utils import parsedate_to_datetime
+
+from judgekit.outcome import storable
+from judgekit.providers.call import CallFailed, Fault
+
+_QUOTA = re.compile(
+    r"insufficient_quota|credit balance|insufficient (credits?|balance|funds)|billing_(hard_limit|not_active)"
+    r"|budget has been exceeded|budget_exceeded",
+    re.I,
+)
+_TOO_LONG = re.compile(
+    r"context.?(length|window|size)|exceed_context|(prompt|input|string|message) (is )?too long|maximum model length"
+    r"|too many (input )?tokens|input token count|request too large|reduce the length",
+    re.I,
+)
+_BAD_KEY = re.compile(
+    r"api.?key (is )?(not valid|invalid|missing)|(invalid|incorrect|missing)[ \w]* api.?key", re.I
+)
+_UNKNOWN_MODEL = re.compile(
+    r"model_not_found|(unknown|invalid|no such) model|model\b.{0,100}(not found|does not exist)|not a valid model",
+    re.I,
+)
+_SECRET_NAME = re.compile(r"KEY|TOKEN|SECRET|PASSWORD", re.I)
+_MESSAGE_LENGTH = 300
+
+
+def failure(
+    status: int, body: str, retry_after: str | None, key_advice: str, key: str | None = None
+) -> CallFailed:
+    said = f"HTTP {status}: {scrubbed(body, key)}"
+    if status == 402 or _QUOTA.search(body):
+        return CallFailed(
+            Fault.FATAL, f"The account's quota is spent. Add credit, or choose another judge. ({said})"
+        )
+    if status in (401, 403) or (status < 429 and _BAD_KEY.search(body)):
+        return CallFailed(Fault.FATAL, f"The provider refused the key. {key_advice} ({said})")
+    if status in (404, 405) or status < 400 or (status < 429 and _UNKNOWN_MODEL.search(body)):
+        advice = "Check the model's name, and the server's URL, which usually ends in /v1."
+        return CallFailed(Fault.FATAL, f"The provider has no such model or address. {advice} ({said})")
+    if status == 413 or (status != 429 and _TOO_LONG.search(body)) or "request too large" in body.lower():
+        return CallFailed(Fault.TOO_LONG, said)
+    if status in (429, 529):
+        return CallFailed(Fault.THROTTLED, said, seconds_until(retry_after))
+    if status >= 500 or status in (408, 409, 425):
+        return CallFailed(Fault.TRANSIENT, said, seconds_until(retry_after))
+    return CallFailed(Fault.REJECTED, said)
+
+
+def seconds_until(retry_after: str | None) -> float | None:
+    """Retry-After is a number of seconds or a date."""
+    if not retry_after:
+        return None
+    try:
+        seconds = float(retry_after)
+    except ValueError:
+        try:
+            seconds = parsedate_to_datetime(retry_after).timestamp() - time.time()
+        except (ValueError, OverflowError):
+            return None
+    return max(seconds, 0) if math.isfinite(seconds) else None
+
+
+def scrubbed(message: str, key: str | None = None) -> str:
+    """One short line with no key in it: servers echo the key that they refuse."""
+    secrets = [value for name, value in os.environ.items() if len(value) >= 8 and _SECRET_NAME.search(name)]
+    for secret in sorted(filter(None, [key, *secrets]), key=len, reverse=True):
+        message = message.replace(secret.strip(), "[key]")
+    return storable(" ".join(message.split())[:_MESSAGE_LENGTH])

@@ -1,0 +1,148 @@
+"""Naming a judge: on the command line, in code, or in judgekit.toml."""
+
+import re
+import tomllib
+from pathlib import Path
+from typing import Annotated, Any
+from urllib.parse import urlsplit
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
+
+from judgekit.errors import FileProblems, InputError, Problem
+from judgekit.files.shapes import explain
+from judgekit.files.text import read_text
+
+SETTINGS_FILE = Path("judgekit.toml")
+LOCAL = "local"
+
+Dollars = Annotated[float, Field(ge=0, allow_inf_nan=False)]
+Probability = Annotated[float, Field(gt=0, lt=1)]
+
+_NOT_PARAMETERS = re.compile(
+    r"model|messages|stream|n|(num|max)_retries|fallbacks|api_base|base_url|.*(_key|secret.*|_token|credentials|headers)"
+)
+
+
+class Judge(BaseModel):
+    """A model, and how to reach it. It holds the name of a key's variable, and never a key."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
+
+    model: Annotated[str, Field(min_length=1)] = LOCAL
+    api_base: str | None = None
+    api_key_env: Annotated[str, Field(pattern=r"^[A-Za-z_]\w*$")] | None = None
+    price: tuple[Dollars, Dollars] | None = None
+    """Dollars per million tokens, in and out."""
+    parameters: dict[str, Any] = {}
+    thresholds: dict[str, dict[str, dict[str, Probability]]] = {}
+    """For the embedded model: by rubric name, question id and component id."""
+    name: str | None = None
+
+    @property
+    def is_embedded(self) -> bool:
+        return self.api_base is None and self.model.partition(":")[0] == LOCAL
+
+    @property
+    def label(self) -> str:
+        return self.name or self.model
+
+    @field_validator("api_base")
+    @classmethod
+    def _plain_url(cls, url: str | None) -> str | None:
+        if url is None:
+            return None
+        parts = urlsplit(url)
+        if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
+            raise ValueError("it must be a URL such as http://127.0.0.1:8080/v1")
+        if parts.username or parts.password or parts.query or parts.fragment:
+            raise ValueError(
+                "the URL is stored, so it cannot hold a password or a query. Set JUDGEKIT_API_KEY"
+            )
+        return url.rstrip("/").removesuffix("/chat/completions")
+
+    @field_validator("parameters")
+    @classmethod
+    def _model_parameters_only(cls, parameters: dict[str, Any]) -> dict[str, Any]:
+        for name in filter(_NOT_PARAMETERS.fullmatch, parameters):
+            raise ValueError(
+                f"{name} cannot be set here. A key goes in the variable that `api_key_env` names"
+            )
+        for name in parameters.keys() & {"max_tokens", "max_completion_tokens"}:
+            if type(parameters[name]) is not int or parameters[name] < 1:
+                raise ValueError(f"{name} must be a whole number above 0")
+        return parameters
+
+    @model_validator(mode="after")
+    def _fits_its_kind(self) -> "Judge":
+        if self.thresholds and not self.is_embedded:
+            raise ValueError("only the embedded model has thresholds")
+        if self.parameters and self.is_embedded:
+            raise ValueError("the embedded model takes no parameters")
+        return self
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(extra="forbid", defer_build=True)
+
+    default_judge: str = LOCAL
+    judges: dict[str, Judge] = {}
+
+
+def choose_judge(
+    name: str | Judge | None = None, *, api_base: str | None = None, price: tuple[float, float] | None = None
+) -> Judge:
+    """A saved judge or a model name. With no name: the default in judgekit.toml, or else the embedded model."""
+    if isinstance(name, Judge):
+        return name
+    settings = read_settings()
+    if api_base and not name and settings.default_judge == LOCAL:
+        raise InputError("--api-base needs --judge too: the name by which that server knows the model.")
+    name = name or settings.default_judge
+    chosen: dict[str, Any] = {"model": name}
+    if name in settings.judges:
+        chosen = settings.judges[name].model_dump() | {"name": name}
+    if api_base:
+        # A saved judge's key belongs to its own endpoint.
+        chosen |= {"api_base": api_base, "api_key_env": None}
+    try:
+        return Judge.model_validate(chosen | ({"price": price} if price else {}))
+    except ValidationError as error:
+        raise InputError(explain(error.errors()[0], ())) from None
+
+
+def read_settings(path: Path = SETTINGS_FILE) -> Settings:
+    if not path.exists():
+        return Settings()
+    text = read_text(path)
+    try:
+        data = tomllib.loads(text)
+        settings = Settings.model_validate(data)
+    except tomllib.TOMLDecodeError as error:
+        line = re.search(r"at line (\d+)", str(error))
+        raise FileProblems.at(
+            path, int(line[1]) if line else None, f"this is not valid TOML: {error}."
+        ) from None
+    except ValidationError as error:
+        raise FileProblems(
+            Problem(
+                str(path),
+                _line_of(text, detail["loc"]),
+                explain(detail, (Judge if len(detail["loc"]) > 1 else Settings).model_fields),
+            )
+            for detail in error.errors()
+        ) from None
+    for name, judge in data.get("judges", {}).items():
+        if "model" not in judge:
+            raise FileProblems.at(
+                path, _line_of(text, ("judges", name)), f"the judge {name!r} needs a `model`."
+            )
+    return settings
+
+
+def _line_of(text: str, location: tuple[str | int, ...]) -> int:
+    """tomllib keeps no positions, so follow the keys down the text."""
+    position = 0
+    for key in location:
+        if found := re.compile(rf"(?<![\w-]){re.escape(str(key))}[\"']?\s*[=.\]]").search(text, position):
+            position = found.start()
+    return text.count("\n", 0, position) + 1

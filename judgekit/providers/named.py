@@ -1,0 +1,130 @@
+"""Any model that litellm knows by name. Importing this module imports litellm, which takes seconds."""
+
+import os
+import re
+from typing import Any
+
+from judgekit.errors import InputError
+from judgekit.providers.call import CallFailed, Fault, Reply, Request, Usage
+from judgekit.providers.chat import Parameters, read_completion
+from judgekit.providers.faults import failure, scrubbed
+
+# Left alone, the import fetches files from the network and loads whatever .env it finds.
+os.environ.setdefault("LITELLM_MODE", "PRODUCTION")
+for _switch in ("OFFLINE_MODE", "LOCAL_MODEL_COST_MAP", "LOCAL_ANTHROPIC_BETA_HEADERS"):
+    os.environ.setdefault(f"LITELLM_{_switch}", "True")
+
+import litellm  # noqa: E402
+
+litellm.suppress_debug_info = True
+
+_ROOM_TO_REASON = 8192
+# The runner's deadline comes first.
+_NO_DEADLINE = 86_400
+_ENDPOINT_VARIABLE = re.compile(r"_(API_BASE|BASE_URL|API_VERSION|ENDPOINT)$")
+
+
+class Named:
+    def __init__(self, model: str, key_variable: str | None, chosen: dict[str, Any]) -> None:
+        try:
+            _, self._provider, _, _ = litellm.get_llm_provider(model)
+        except litellm.BadRequestError:
+            raise InputError(
+                f"{model!r} is neither a saved judge nor a litellm model name such as anthropic/MODEL or "
+                "openai/MODEL. For a server of your own, add --api-base URL."
+            ) from None
+        self._model = model
+        self._key_variable = key_variable
+        self._is_ollama = self._provider.startswith("ollama")
+        # litellm asks an Ollama server about any model that is not in its table.
+        self._facts = {} if self._is_ollama else _facts_about(model)
+        self.parameters = Parameters(chosen, _ROOM_TO_REASON if self._facts.get("supports_reasoning") else 0)
+        self.parameters.most_tokens = self._facts.get("max_output_tokens")
+        self.caches_prefixes = bool(self._facts.get("supports_prompt_caching"))
+        self.has_price = bool(
+            self._facts.get("input_cost_per_token") or self._facts.get("output_cost_per_token")
+        )
+
+    @property
+    def endpoint(self) -> dict[str, str]:
+        """The variables that send this provider's calls elsewhere, less any password or query."""
+        prefix = self._provider.split("_")[0].upper()
+        return {
+            name: re.sub(r"(?<=//)[^/]*@|\?.*", "", value)
+            for name, value in os.environ.items()
+            if name.startswith(prefix) and _ENDPOINT_VARIABLE.search(name)
+        }
+
+    def cost(self, usage: Usage) -> float:
+        return float(
+            sum(
+                litellm.cost_per_token(
+                    model=self._model,
+                    prompt_tokens=usage.input_tokens,
+                    completion_tokens=usage.output_tokens,
+                    cache_read_input_tokens=usage.cache_read_tokens,
+                    cache_creation_input_tokens=usage.cache_write_tokens,
+                )
+            )
+        )
+
+    async def prepare(self) -> None:
+        if self._key_variable and not os.environ.get(self._key_variable):
+            raise CallFailed(Fault.FATAL, f"Set {self._key_variable} to the key for {self._model}.")
+
+    async def send(self, request: Request) -> Reply:
+        sent = self.parameters.for_request(request)
+        if self._is_ollama:
+            sent.setdefault("num_ctx", _window_for(request, self.parameters.reply_limit(request)))
+        try:
+            response = await litellm.acompletion(
+                model=self._model,
+                messages=self._messages(request),
+                api_key=os.environ[self._key_variable] if self._key_variable else None,
+                max_retries=0,
+                timeout=_NO_DEADLINE,
+                **sent,
+            )
+        except Exception as error:
+            if not hasattr(error, "status_code"):
+                raise CallFailed(
+                    Fault.FATAL, f"litellm cannot call {self._model}: {scrubbed(str(error))}"
+                ) from None
+            raise self.parameters.reconsidered(self._failure(error), str(error), sent) from None
+        return read_completion(response.model_dump(warnings=False), request, sent)
+
+    async def close(self) -> None:
+        await litellm.close_litellm_async_clients()
+
+    def _messages(self, request: Request) -> list[dict[str, Any]]:
+        first, *rest = (dict(message) for message in request.messages)
+        if request.shared_prefix and "claude" in self._model:
+            marked = {"type": "text", "text": first["content"], "cache_control": {"type": "ephemeral"}}
+            return [{"role": first["role"], "content": [marked]}, *rest]
+        return [first, *rest]
+
+    def _failure(self, error: Any) -> CallFailed:
+        if isinstance(error, litellm.ContextWindowExceededError):
+            return CallFailed(Fault.TOO_LONG, scrubbed(str(error)))
+        headers = getattr(error, "litellm_response_headers", None) or {}
+        variable = (
+            self._key_variable or f"{self._provider.upper()}_API_KEY, or litellm's other variables for it"
+        )
+        # A key that is missing altogether can arrive as a 500.
+        status = (
+            401 if re.search(r"Missing credentials|api_key client option", str(error)) else error.status_code
+        )
+        return failure(int(status), str(error), headers.get("retry-after"), f"Check {variable}.")
+
+
+def _facts_about(model: str) -> dict[str, Any]:
+    try:
+        return dict(litellm.get_model_info(model))
+    except Exception:
+        # litellm raises a bare Exception for a model that is not in its table.
+        return {}
+
+
+def _window_for(request: Request, reply_limit: int) -> int:
+    """Ollama cuts a prompt that outgrows num_ctx, and reloads when it changes: so round up, coarsely."""
+    return max(8192, 1 << (request.most_input_tokens + reply_limit).bit_length())

@@ -1,0 +1,133 @@
+"""Opening a store, and writing to it safely beside other processes."""
+
+import sqlite3
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
+from datetime import UTC, datetime
+from os import PathLike
+from pathlib import Path
+from typing import Any, Self
+
+from filelock import FileLock
+from sqlite_utils import Database
+
+from judgekit.errors import FileProblems, InputError, JudgekitError
+from judgekit.store.migrations import APPLICATION_ID, FORMAT_VERSION, migrations
+
+_BUSY_SECONDS = 60
+
+
+class StoreFailed(JudgekitError):
+    """The store could not be written. What it held before is intact."""
+
+
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="microseconds")
+
+
+class Store:
+    """One connection, for one thread. With no path, the store lives in memory."""
+
+    def __init__(self, path: str | PathLike[str] | None, *, create: bool = False) -> None:
+        self.path = None if path is None else Path(path)
+        self._lock: AbstractContextManager[object] = nullcontext()
+        try:
+            if self.path:
+                _refuse_unless_ours(self.path, create)
+                # SQLite before 3.51.3 can corrupt a WAL file when two processes write and checkpoint at once.
+                self._lock = FileLock(f"{self.path.resolve()}.lock", poll_interval=0.002)
+            self._connection = sqlite3.connect(
+                self.path or ":memory:", timeout=_BUSY_SECONDS, isolation_level=None
+            )
+            self.db = Database(self._connection, execute_plugins=False)
+            if _version(self._connection) < FORMAT_VERSION:
+                with self._lock:
+                    # The first write, so that a half-made store is still known as ours.
+                    self.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+                    migrations.apply(self.db)
+                    self.db.enable_wal()
+            self._connection.execute("PRAGMA synchronous = NORMAL")
+        except (sqlite3.Error, OSError) as error:
+            raise FileProblems.at(str(path), None, f"cannot open the store: {error}.") from None
+
+    @classmethod
+    def if_present(cls, path: str | PathLike[str] | None) -> Self:
+        """For reading: a store that does not exist yet reads as an empty one, and is not created."""
+        return cls(path if path and Path(path).exists() else None, create=True)
+
+    def execute(self, sql: str, parameters: Sequence[object] = ()) -> sqlite3.Cursor:
+        return self._connection.execute(sql, parameters)
+
+    def insert(self, table: str, **columns: Any) -> int:
+        """For one row on a hot path: `db[table].insert` reads the schema each time."""
+        sql = f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))})"
+        return self.execute(sql, list(columns.values())).lastrowid or 0
+
+    @contextmanager
+    def writing(self, *, durable: bool = False) -> Iterator[None]:
+        """One transaction, or part of the one that is open. A person's work is `durable`: it outlives a power cut."""
+        if self._connection.in_transaction:
+            yield
+            return
+        try:
+            with self._lock:
+                self.execute(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
+                self.execute("BEGIN IMMEDIATE")
+                with self._connection:
+                    yield
+        except (sqlite3.OperationalError, OSError) as error:
+            raise StoreFailed(
+                f"Cannot write to {self.path}: {error}. Fix that, then run this again."
+            ) from None
+
+    def close(self) -> None:
+        # Closing the last connection checkpoints.
+        with self._lock:
+            self._connection.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+def is_store(path: Path) -> bool:
+    """From the header alone, since SQLite leaves files beside a database that it opens."""
+    with path.open("rb") as file:
+        header = file.read(72)
+    return header.startswith(b"SQLite format 3\0") and int.from_bytes(header[68:]) == APPLICATION_ID
+
+
+def _refuse_unless_ours(path: Path, create: bool) -> None:
+    if not path.exists() or (path.is_file() and path.stat().st_size == 0):
+        if not create:
+            raise InputError(
+                f"There is no store at {path}. Run `judgekit grade` first, or name one with --db."
+            )
+        if not path.parent.is_dir():
+            raise FileProblems.at(
+                path, None, f"there is no folder {path.parent}. Make it, or choose another --db."
+            )
+        return
+    if not is_store(path):
+        raise FileProblems.at(
+            path, None, "this is not a judgekit store, so it was left alone. Choose another --db."
+        )
+    # Closing a writable connection would checkpoint a WAL file. Without one, it leaves less behind.
+    mode = "ro" if Path(f"{path}-wal").exists() else "rw"
+    with closing(
+        sqlite3.connect(f"{path.resolve().as_uri()}?mode={mode}", uri=True, timeout=_BUSY_SECONDS)
+    ) as probe:
+        version = _version(probe)
+    if version > FORMAT_VERSION:
+        raise FileProblems.at(
+            path,
+            None,
+            f"this store has format {version}, from a newer judgekit, so it was left alone. Upgrade.",
+        )
+
+
+def _version(connection: sqlite3.Connection) -> int:
+    version: int = connection.execute("PRAGMA user_version").fetchone()[0]
+    return version

@@ -1,0 +1,198 @@
+"""Runs: one rubric as it stood, its judges, and a row for each answer or pair expected."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Literal
+
+from judgekit.answers.model import Answer
+from judgekit.errors import InputError, did_you_mean
+from judgekit.hashing import digest
+from judgekit.rubric.model import Rubric
+from judgekit.store.answers import add_answer, answer_hash
+from judgekit.store.database import Store, now
+from judgekit.version import VERSION
+
+RunKind = Literal["pointwise", "pairwise"]
+Absence = Literal["stale", "provider", "unpaired", "not_needed"]
+"""Why a row is not judged. `not_needed` is a pair past the point where a comparison stopped early."""
+
+
+@dataclass(frozen=True, slots=True)
+class Item:
+    """An answer, or a pair of answers."""
+
+    answers: tuple[Answer, ...]
+    seen: str
+    absent: Absence | None = None
+
+
+@dataclass(frozen=True)
+class RunPlan:
+    kind: RunKind
+    rubric: Rubric
+    judges: list[dict[str, Any]]
+    """Each judge's `label`, `role` (judge or escalation), `model`, `prompts` (a hash), and so on."""
+    items: Sequence[Item]
+    settings: dict[str, Any] = field(default_factory=dict)
+
+    @cached_property
+    def rubric_body(self) -> str:
+        return self.rubric.model_dump_json(exclude_defaults=True)
+
+    @cached_property
+    def answer_hashes(self) -> list[list[str]]:
+        return [[answer_hash(answer) for answer in item.answers] for item in self.items]
+
+    @cached_property
+    def fingerprint(self) -> str:
+        return digest(self.kind, self.rubric_body, self.judges, self.settings, self.answer_hashes)
+
+
+@dataclass(frozen=True)
+class Run:
+    id: int
+    name: str
+    kind: RunKind
+    fingerprint: str
+    draw: int
+    rubric_hash: str
+    rubric_name: str
+    judges: list[dict[str, Any]]
+    settings: dict[str, Any]
+    """For a pairwise run: `systems` (A, then B), `stop_early` and `seed`."""
+    version: str
+    created_at: str
+    touched_at: str
+    finished: bool
+    stopped: str | None
+    """Why the last command on it ended early, if it did."""
+
+    @property
+    def judge_label(self) -> str:
+        panel = " + ".join(judge["label"] for judge in self.judges if judge["role"] == "judge")
+        return ", then ".join([panel, *(judge["label"] for judge in self.judges if judge["role"] != "judge")])
+
+
+def all_runs(store: Store, where: str = "1", parameters: Sequence[object] = ()) -> list[Run]:
+    """Latest first."""
+    rows = store.db.query(
+        "SELECT runs.*, rubrics.name AS rubric_name FROM runs JOIN rubrics ON hash = rubric_hash "
+        f"WHERE {where} ORDER BY touched_at DESC, id DESC",
+        list(parameters),
+    )
+    return [_run(row) for row in rows]
+
+
+def _run(row: dict[str, Any]) -> Run:
+    row.update(
+        judges=json.loads(row["judges"]), settings=json.loads(row["settings"]), finished=bool(row["finished"])
+    )
+    return Run(**row)
+
+
+def find_run(store: Store, name: str | None = None) -> Run:
+    """By name, or else by number. With neither, the latest."""
+    runs = all_runs(store)
+    if not runs:
+        raise InputError(f"{store.path} holds no runs yet. Make one with `judgekit grade`.")
+    matches = [run for run in runs if name in (None, run.name)] or [
+        run for run in runs if name == str(run.id)
+    ]
+    if not matches:
+        hint = did_you_mean(name or "", (run.name for run in runs))
+        raise InputError(f"There is no run called {name!r}.{hint} `judgekit runs` lists them.")
+    return matches[0]
+
+
+def rubric_of(store: Store, run: Run) -> Rubric:
+    (body,) = store.execute("SELECT body FROM rubrics WHERE hash = ?", [run.rubric_hash]).fetchone()
+    return Rubric.model_validate_json(body)
+
+
+def run_to_resume(store: Store, plan: RunPlan, name: str | None, fresh: bool) -> Run | None:
+    """The stored run that this command continues, if any."""
+    alike = (
+        all_runs(store, "runs.name = ?", [name])
+        if name
+        else all_runs(store, "fingerprint = ?", [plan.fingerprint])
+    )
+    for run in alike:
+        # A fresh draw that was cut short resumes; a finished one is never drawn over.
+        same_draw = (run.draw > 0 and not run.finished) if fresh else (name or run.draw == 0)
+        if run.fingerprint == plan.fingerprint and same_draw:
+            return run
+    if name and alike:
+        raise InputError(
+            f"The run {name!r} has another rubric, judge, set of answers or draw, and a run never changes. "
+            "Give this one a new name: whatever was already judged costs nothing."
+        )
+    return None
+
+
+def next_draw(store: Store) -> int:
+    return int(store.execute("SELECT coalesce(max(draw), 0) + 1 FROM runs").fetchone()[0])
+
+
+def open_run(store: Store, plan: RunPlan, name: str | None = None, fresh: bool = False) -> Run:
+    with store.writing():
+        run = run_to_resume(store, plan, name, fresh)
+        run_id = run.id if run else _add_run(store, plan, name, next_draw(store) if fresh else 0)
+        store.execute("UPDATE runs SET touched_at = ?, stopped = NULL WHERE id = ?", [now(), run_id])
+    return all_runs(store, "id = ?", [run_id])[0]
+
+
+def close_run(store: Store, run: Run, stopped: str | None) -> Run:
+    with store.writing():
+        store.execute(
+            "UPDATE runs SET stopped = ?, finished = NOT EXISTS ("
+            "  SELECT 1 FROM items LEFT JOIN judgements ON judgements.id = judgement_id"
+            "  WHERE run_id = runs.id AND absent IS NULL AND NOT coalesce(reusable, 0)"
+            ") WHERE id = ?",
+            [stopped, run.id],
+        )
+    return all_runs(store, "id = ?", [run.id])[0]
+
+
+def _add_run(store: Store, plan: RunPlan, name: str | None, draw: int) -> int:
+    rubric_hash = digest(plan.rubric_body)
+    store.execute(
+        "INSERT OR IGNORE INTO rubrics VALUES (?, ?, ?)", [rubric_hash, plan.rubric.name, plan.rubric_body]
+    )
+    run_id = store.insert(
+        "runs",
+        name=name or _unused_name(store, plan.rubric.name),
+        kind=plan.kind,
+        fingerprint=plan.fingerprint,
+        draw=draw,
+        rubric_hash=rubric_hash,
+        judges=json.dumps(plan.judges),
+        settings=json.dumps(plan.settings),
+        version=VERSION,
+        created_at=now(),
+        touched_at=now(),
+    )
+    for item, hashes in zip(plan.items, plan.answer_hashes, strict=True):
+        first, *other = item.answers
+        answer_id, *other_id = (add_answer(store, *pair) for pair in zip(item.answers, hashes, strict=True))
+        store.insert(
+            "items",
+            run_id=run_id,
+            question_id=first.question_id,
+            system=first.system,
+            other_system=other[0].system if other else None,
+            trial=first.trial,
+            seen=item.seen,
+            answer_id=answer_id,
+            other_answer_id=other_id[0] if other else None,
+            absent=item.absent,
+        )
+    return run_id
+
+
+def _unused_name(store: Store, rubric_name: str) -> str:
+    (number,) = store.execute("SELECT coalesce(max(id), 0) + 1 FROM runs").fetchone()
+    while store.execute("SELECT 1 FROM runs WHERE name = ?", [f"{rubric_name}-{number}"]).fetchone():
+        number += 1
+    return f"{rubric_name}-{number}"

@@ -1,0 +1,1 @@
+"""Measuring a judge against people, and correcting its scores by their labels."""

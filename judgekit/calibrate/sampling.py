@@ -1,0 +1,67 @@
+"""Drawing a calibration set.
+
+A seed puts all of a run's answers into one random order, and a sample is the start of it. So a larger sample
+begins with the smaller one, another judge's run on the same answers gives the same set, and a sheet that is
+filled in only part of the way down is still a random sample.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+
+from judgekit.errors import InputError
+from judgekit.hashing import digest
+from judgekit.store.database import Store
+from judgekit.store.runs import Run
+from judgekit.store.samples import Drawn, Sample, add_sample, drawable, latest_sample, sample_items
+
+
+def draw_sample(store: Store, run: Run, size: int, seed: int = 0) -> Sample:
+    """Draw `size` answers or pairs, or all if there are fewer, and store the draw. Repeating it adds nothing."""
+    if size < 1:
+        raise InputError("A sample needs a size of 1 or more.")
+    drawn = draw(drawable(store, run.id), size, seed)
+    if not drawn:
+        raise InputError(f"The run {run.name!r} has no answers to draw from.")
+    latest = latest_sample(store, run)
+    if latest and latest.seed == seed and sample_items(store, latest) == drawn:
+        return latest
+    return add_sample(store, run, seed, drawn)
+
+
+def draw(population: Sequence[Drawn], size: int, seed: int) -> list[Drawn]:
+    """Each system gets one place, and then places in proportion to its answers. No verdict plays a part."""
+    by_system: dict[str, list[Drawn]] = defaultdict(list)
+    for item in population:
+        by_system[item.system].append(item)
+    turns: list[tuple[float, Drawn]] = []
+    for items in by_system.values():
+        items.sort(key=lambda item: digest("rank", seed, item.seen))
+        for rank, item in enumerate(items[:size]):
+            # Without the jitter, systems would take turns in a pattern that a rater could learn.
+            jitter = _uniform("turn", seed, item.system, rank)
+            turns.append(((rank + jitter) / len(items) if rank else jitter - 1, item))
+    chosen = [item for _, item in sorted(turns, key=lambda turn: turn[0])[:size]]
+    shares = Counter(item.system for item in chosen)
+    return [
+        replace(item, chance=shares[item.system] / len(by_system[item.system]), swapped=_is_swapped(item))
+        for item in chosen
+    ]
+
+
+def shown_first(seen: str, systems: Sequence[str]) -> str:
+    """Which of a pair's systems a rater sees as A.
+
+    The coin is the pair's own hash, so every sheet agrees, whatever its seed or its run's order of systems.
+    """
+    return sorted(systems)[_uniform("side", seen) < 0.5]
+
+
+def _is_swapped(item: Drawn) -> bool:
+    if item.other_system is None:
+        return False
+    return shown_first(item.seen, [item.system, item.other_system]) != item.system
+
+
+def _uniform(*parts: object) -> float:
+    return int(digest(*parts)[:13], 16) / 16**13

@@ -1,0 +1,19 @@
+"""The one way that text gets into a page."""
+
+from collections.abc import Iterable
+from html import escape
+
+from judgekit.display import printable
+
+
+def text(words: str) -> str:
+    """Safe between tags, and in a quoted attribute."""
+    return escape(printable(words))
+
+
+def element(tag: str, words: str) -> str:
+    return f"<{tag}>{text(words)}</{tag}>"
+
+
+def joined(tag: str, items: Iterable[str]) -> str:
+    return "".join(element(tag, item) for item in items)

@@ -1,0 +1,113 @@
+"""The app. It opens screens, and imports each only then, so that the first appears quickly."""
+
+import os
+from collections.abc import Callable
+from typing import Any, ClassVar, Literal
+
+from textual.app import App
+from textual.binding import Binding, BindingType
+from textual.screen import Screen
+
+from judgekit.display import printable
+from judgekit.errors import JudgekitError
+
+from .dialogs import AskText
+from .home import HomeScreen
+from .preferences import recall, remember
+from .workspace import Workspace
+
+Place = Literal["home", "write", "review", "label", "results"]
+
+DARK, LIGHT = "textual-dark", "textual-light"
+
+
+class JudgekitApp(App[None]):
+    """Home lies under every other screen, so a screen that dismisses itself goes back there."""
+
+    TITLE = "judgekit"
+    ENABLE_COMMAND_PALETTE = False
+    HORIZONTAL_BREAKPOINTS: ClassVar[list[tuple[int, str]] | None] = [(0, "-narrow"), (120, "-wide")]
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("ctrl+t", "switch_colours", "Switch between light and dark", show=False, priority=True),
+        Binding("ctrl+q", "quit", "Quit", show=False, priority=True),
+    ]
+
+    def __init__(self, workspace: Workspace, start: Place = "home") -> None:
+        super().__init__()
+        self.workspace = workspace
+        self._start = start
+        self.animation_level = "none"
+        workspace.rater = workspace.rater or recall("rater")
+        on_white = os.environ.get("COLORFGBG", "").endswith((";7", ";15"))
+        self.theme = LIGHT if (recall("theme") or (LIGHT if on_white else DARK)) == LIGHT else DARK
+
+    def get_default_screen(self) -> Screen[Any]:
+        return HomeScreen()
+
+    def on_mount(self) -> None:
+        self.action_open(self._start)
+
+    def on_unmount(self) -> None:
+        self.workspace.close()
+
+    def action_open(self, place: Place) -> None:
+        match place:
+            case "write":
+                from .write.screen import WriteScreen
+
+                self.push_screen(WriteScreen(self.workspace.rubric_path))
+            case "review":
+                from .review_screen import ReviewScreen
+
+                self.push_screen(ReviewScreen())
+            case "label":
+                from .label_screen import LabelScreen
+
+                self.push_screen(LabelScreen())
+            case "results":
+                from .results_runs import RunsScreen
+
+                self.push_screen(RunsScreen())
+
+    def with_rater(
+        self, then: Callable[[str], object], cancelled: Callable[[], object] | None = None
+    ) -> None:
+        """Call `then` with the person's name: at once if it is known, and otherwise after asking for it."""
+        if self.workspace.rater:
+            then(self.workspace.rater)
+        else:
+            self.ask_rater(then, cancelled)
+
+    def ask_rater(self, then: Callable[[str], object], cancelled: Callable[[], object] | None = None) -> None:
+        def named(name: str | None) -> None:
+            if name:
+                self.workspace.rater = name
+                remember("rater", name)
+                then(name)
+            elif cancelled:
+                cancelled()
+
+        why = "Your rulings and labels are kept under this name. It is remembered on this computer."
+        self.push_screen(AskText("What is your name?", why, value=self.workspace.rater or ""), named)
+
+    def tell(self, message: str | JudgekitError) -> None:
+        """A passing message, or an error. Unlike `notify`, it may hold users' text."""
+        failed = isinstance(message, JudgekitError)
+        self.notify(
+            printable(str(message)),
+            severity="error" if failed else "information",
+            timeout=12 if failed else 4,
+            markup=False,
+        )
+
+    async def run_action(self, *arguments: Any, **options: Any) -> bool:
+        """A JudgekitError that escapes from a key's action is shown, and the app carries on."""
+        try:
+            return await super().run_action(*arguments, **options)
+        except JudgekitError as error:
+            self.tell(error)
+            return True
+
+    def action_switch_colours(self) -> None:
+        self.theme = DARK if self.theme == LIGHT else LIGHT
+        remember("theme", self.theme)

@@ -63,8 +63,7 @@ def results(store: Store, run: Run, where: str = "1", parameters: Sequence[objec
         [run.id, *parameters],
     )
     for row in rows:
-        judgement = None if row[10] is None else Judgement.from_row(row[10:])
-        yield Result(*row[:9], json.loads(row[9]), judgement, rulings.get(row[5]))  # type: ignore[call-arg]
+        yield _result(row, rulings)
 
 
 class ItemState(NamedTuple):
@@ -104,3 +103,22 @@ def tally(store: Store, run: Run) -> dict[str, int]:
         [run.id],
     )
     return {"scored": 0, "unscored": 0, "pending": 0} | dict(rows.fetchall())
+
+
+def results_by_id(store: Store, item_ids: Sequence[int]) -> list[tuple[int, Result]]:
+    """A few rows of any runs, in the order asked, each with its run's id. It reads only their own rulings."""
+    marks = ", ".join("?" * len(item_ids))
+    rulings = standing_rulings(store, f"seen IN (SELECT seen FROM items WHERE id IN ({marks}))", item_ids)
+    rows = store.execute(
+        f"SELECT run_id, {_ITEM}, details, {judgements.COLUMNS} FROM items "
+        "JOIN answers ON answers.id = answer_id LEFT JOIN judgements ON judgements.id = judgement_id "
+        f"WHERE items.id IN ({marks})",
+        item_ids,
+    )
+    found = {row[0]: (run_id, _result(row, rulings)) for run_id, *row in rows}
+    return [found[item_id] for item_id in item_ids]
+
+
+def _result(row: Sequence[Any], rulings: dict[str, Ruling]) -> Result:
+    judgement = None if row[10] is None else Judgement.from_row(row[10:])
+    return Result(*row[:9], json.loads(row[9]), judgement, rulings.get(row[5]))  # type: ignore[call-arg]

@@ -63,3 +63,10 @@ def _ruling(outcome: str | None, *columns: Any) -> Ruling:
     return Ruling(
         outcome=outcome_from_json(outcome) if outcome else None, **dict(zip(_COLUMNS, columns, strict=True))
     )
+
+
+def ruled_seens(store: Store) -> set[str]:
+    """The keys of `standing_rulings`, without the cost of reading each outcome."""
+    latest = "SELECT max(id) FROM rulings GROUP BY seen"
+    rows = store.execute(f"SELECT seen FROM rulings WHERE id IN ({latest}) AND outcome IS NOT NULL")
+    return {seen for (seen,) in rows}

@@ -1,0 +1,66 @@
+"""Keeping labels blind: hide what a person has still to label, and record every verdict that they are shown."""
+
+from collections.abc import Iterable
+from typing import Protocol
+
+from judgekit.review.cases import Case
+from judgekit.store.database import Store
+from judgekit.store.labels import Exposure, add_exposures, exposures, standing_labels
+from judgekit.store.samples import Drawn, all_samples, sample_items
+
+
+class Judged(Protocol):
+    """An answer or a pair, as a run holds it."""
+
+    @property
+    def seen(self) -> str: ...
+    @property
+    def answer_id(self) -> int: ...
+    @property
+    def other_answer_id(self) -> int | None: ...
+
+
+def still_to_label(store: Store, rater: str | None) -> list[Drawn]:
+    """What waits for this person in each run's latest calibration set. With no name, all of it."""
+    latest = {sample.run_id: sample for sample in reversed(all_samples(store))}
+    done = {label.seen for label in standing_labels(store, "rater = ? AND kind = 'human'", [rater])}
+    drawn = {each.seen: each for sample in latest.values() for each in sample_items(store, sample)}
+    return [each for seen, each in drawn.items() if seen not in done]
+
+
+class Blindfold:
+    """It covers an answer in every run and pair that holds it, since any verdict on it would sway a label."""
+
+    def __init__(self, store: Store, rater: str | None, *, lifted: bool = False) -> None:
+        self._rater = rater
+        self._lifted = lifted
+        spoilt = {each.seen for each in exposures(store, "rater = ?", [rater])}
+        waiting = [each for each in still_to_label(store, rater) if each.seen not in spoilt]
+        self._seens = {each.seen for each in waiting}
+        self._seens_by_answer: dict[int | None, list[str]] = {}
+        for each in waiting:
+            for answer_id in each.shown_answer_ids:
+                self._seens_by_answer.setdefault(answer_id, []).append(each.seen)
+
+    @property
+    def size(self) -> int:
+        """How many it hides. This is the set's remainder, flagged or not, so it gives nothing away."""
+        return 0 if self._lifted else len(self._seens)
+
+    def covers(self, judged: Judged) -> bool:
+        by_answer = self._seens_by_answer
+        return not self._lifted and (
+            judged.seen in self._seens or judged.answer_id in by_answer or judged.other_answer_id in by_answer
+        )
+
+    def record(self, store: Store, cases: Iterable[Case]) -> None:
+        """Call it before these are shown, with their verdict, score, flag or system."""
+        assert self._rater, "Ask who is looking before showing a verdict."
+        seens = []
+        for case in cases:
+            seens.append(case.result.seen)
+            if case.is_pair:
+                seens += [answer.seen(case.rubric) for answer in case.answers]
+            for answer_id in (case.result.answer_id, case.result.other_answer_id):
+                seens += self._seens_by_answer.get(answer_id, ())
+        add_exposures(store, [Exposure(seen, self._rater) for seen in dict.fromkeys(seens)])

@@ -1,0 +1,112 @@
+"""The review queue: every verdict that needs a person, once, and only while it still counts."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from judgekit.outcome import Cause, FlagKind, Outcome, Unscored
+from judgekit.store.database import Store
+from judgekit.store.rulings import ruled_seens
+from judgekit.store.runs import Run, all_runs
+
+_FLAGS: dict[FlagKind, str] = {
+    "adjudication": "The judge asks for a person",
+    "quote": "Quote not found",
+    "split": "Split panel",
+    "flip": "Flipped with the order",
+}
+_CAUSES: dict[Cause, str] = {
+    "contract": "the judge gave no valid verdict",
+    "too_long": "too long for the judge",
+    "provider": "the judge was out of reach, and grading again will retry it",
+    "check": "a coded check could not decide",
+    "panel": "the panel did not agree",
+    "missing": "there is no answer",
+}
+_UNNAMED_SYSTEM = "default"
+_ROW = "items.id, run_id, seen, question_id, system, other_system, trial, answer_id, other_answer_id"
+
+
+class Waiting(NamedTuple):
+    item_id: int
+    run_id: int
+    seen: str
+    question_id: str
+    system: str
+    other_system: str | None
+    trial: int
+    answer_id: int
+    other_answer_id: int | None
+    unscored: bool
+
+
+class Reason(NamedTuple):
+    title: str
+    detail: str
+
+
+def reasons(outcome: Outcome) -> list[Reason]:
+    """Why this verdict needs a person. Empty if it does not."""
+    found = [Reason(_FLAGS[flag.kind], flag.note) for flag in outcome.flags]
+    if isinstance(outcome, Unscored):
+        found.insert(0, Reason(f"Unscored, {_CAUSES[outcome.cause]}", outcome.detail))
+    return found
+
+
+def review_queue(store: Store, run: Run | None = None) -> list[Waiting]:
+    """The flagged and unscored answers and pairs that have no ruling, a question's together.
+
+    With a run, all of that run's. Otherwise those of every run, less any that a later run has superseded:
+    by judging the same answer again, or by holding a newer text of it or of its question.
+    """
+    runs = [run] if run else all_runs(store)
+    ruled = ruled_seens(store)
+    waiting = [each for each in _doubtful(store, run) if each.seen not in ruled]
+    rank = {each.id: position for position, each in enumerate(runs)}
+    # A run that began after the runs were read waits for the next look.
+    waiting = [each for each in waiting if each.run_id in rank]
+    superseded = set(_superseded(store, runs, waiting))
+    first_of_question: dict[tuple[int, str], int] = {}
+    for each in waiting:
+        first_of_question.setdefault((each.run_id, each.question_id), each.item_id)
+    waiting.sort(key=lambda each: (rank[each.run_id], first_of_question[each.run_id, each.question_id]))
+    return [each for each in waiting if each.item_id not in superseded]
+
+
+def _doubtful(store: Store, run: Run | None) -> Iterator[Waiting]:
+    rows = store.execute(
+        f"SELECT {_ROW}, status = 'unscored' FROM items JOIN judgements ON judgements.id = judgement_id "
+        f"WHERE absent IS NULL AND (flagged OR status = 'unscored') {'AND run_id = ?' if run else ''} "
+        "ORDER BY items.id",
+        [run.id] if run else [],
+    )
+    return map(Waiting._make, rows)
+
+
+def _superseded(store: Store, latest_first: list[Run], waiting: list[Waiting]) -> Iterator[int]:
+    by_run: dict[int, list[Waiting]] = {}
+    for each in waiting:
+        by_run.setdefault(each.run_id, []).append(each)
+    older: dict[tuple[str, str], dict[object, list[Waiting]]] = {}
+    for run in reversed(latest_first):
+        by_name = older.setdefault((run.rubric_name, run.kind), {})
+        if by_name:
+            rows = store.execute(
+                f"SELECT {_ROW}, judgement_id IS NOT NULL FROM items WHERE run_id = ? AND absent IS NULL",
+                [run.id],
+            )
+            for row in rows:
+                seen, is_judged = row[2], row[-1]
+                for each in by_name.get(_name(*row[3:9]), ()):
+                    if is_judged or seen != each.seen:
+                        yield each.item_id
+        for each in by_run.get(run.id, ()):
+            by_name.setdefault(_name(*each[3:9]), []).append(each)
+
+
+def _name(
+    question_id: str, system: str, other_system: str | None, trial: int, answer_id: int, other_id: int | None
+) -> object:
+    # Answers that come one at a time, from code, share a name without being versions of one another.
+    if system == _UNNAMED_SYSTEM or (system, other_system) == ("A", "B"):
+        return (answer_id, other_id)
+    return (question_id, trial, system if other_system is None else frozenset((system, other_system)))

@@ -16,6 +16,9 @@ class RowFormat(StrEnum):
 
 def export(
     run: shared.RunName = None,
+    labels: Annotated[
+        bool, Option("--labels", help="Write labels instead: those on RUN's answers, or with no RUN all.")
+    ] = False,
     db: shared.Db = shared.DEFAULT_DB,
     format: Annotated[
         RowFormat | None,
@@ -24,11 +27,15 @@ def export(
     output: shared.Output = None,
 ) -> None:
     """Write one row for each judgement, with its reasons and raw replies."""
+    from judgekit.calibrate.export import label_rows
     from judgekit.report.export import export_columns, export_rows
     from judgekit.store.database import Store
     from judgekit.store.runs import find_run
 
     with Store(db) as store:
+        if labels:
+            _write_rows(*label_rows(store, find_run(store, run) if run else None), format, output)
+            return
         chosen = find_run(store, run)
         _write_rows(export_columns(chosen), export_rows(store, chosen), format, output)
 

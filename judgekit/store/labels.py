@@ -17,7 +17,7 @@ RaterKind = Literal["human", "model"]
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Label:
-    """It gives one of `awards`, `total` and `verdict`."""
+    """It gives `awards`, a `total` in their place, or for a pair a `verdict`."""
 
     seen: str
     """`Answer.seen`, or `seen_of_pair`. This alone ties it to an answer, so a stale label matches none."""
@@ -30,18 +30,28 @@ class Label:
     rater: str
     kind: RaterKind = "human"
     awards: dict[str, int] | None = None
-    """Points by component id. A component that is left out has no label, unless the gate is 0."""
+    """Points by component id. A component that is left out has no label; a gate of 0 makes the total 0."""
     total: int | None = None
     verdict: Verdict | None = None
     note: str | None = None
     blind: bool = True
     """Reads back as False if the rater had by then been shown this answer's verdict, or had ruled on it."""
     source: str | None = None
-    """The name of the file that it was merged from."""
+    """The path of the file that it was merged from."""
     withdraws: str | None = None
     """The uid of the label that this row takes back. Such a row gives no label itself."""
     uid: str = field(default_factory=lambda: uuid4().hex)
     created_at: str = field(default_factory=now)
+
+    @property
+    def slot(self) -> tuple[str, ...]:
+        """A later label in the same slot replaces this one. A model may judge a pair once in each order."""
+        in_order = self.kind == "model" and self.other_system is not None
+        return self.seen, self.rater, self.kind, self.system if in_order else ""
+
+    def says_the_same(self, other: "Label") -> bool:
+        mine = self.awards, self.total, self.verdict_for(other.system)
+        return mine == (other.awards, other.total, other.verdict)
 
     def verdict_for(self, system_a: str) -> Verdict | None:
         """The preference, restated with this system as A."""
@@ -105,7 +115,7 @@ def standing_labels(
     history = label_history(store, where, parameters)
     withdrawn = {label.withdraws for label in history}
     latest = {
-        (label.seen, label.rater, label.kind): label
+        label.slot: label
         for label in history
         if not label.withdraws and label.uid not in withdrawn and (label.blind or not blind_only)
     }

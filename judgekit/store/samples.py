@@ -50,12 +50,10 @@ class Sample:
 _ITEM = "items.id, seen, question_id, system, other_system, trial, answer_id, other_answer_id"
 
 
-def drawable(store: Store, run_id: int) -> list[Drawn]:
+def drawable(store: Store, run_id: int, *, absent_too: bool = False) -> list[Drawn]:
     """All that a run sets before its judge, whether scored, unscored or still waiting."""
-    rows = store.execute(
-        f"SELECT {_ITEM} FROM items WHERE run_id = ? AND absent IS NULL ORDER BY id", [run_id]
-    )
-    return [Drawn(*row) for row in rows]
+    sql = f"SELECT {_ITEM} FROM items WHERE run_id = ? AND (? OR absent IS NULL) ORDER BY id"
+    return [Drawn(*row) for row in store.execute(sql, [run_id, absent_too])]
 
 
 def add_sample(store: Store, run: Run, seed: int, drawn: Sequence[Drawn]) -> Sample:

@@ -4,13 +4,17 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from judgekit.cli import options as shared
+from judgekit.cli.judging import Judging
 from judgekit.cli.output import check_output
+from judgekit.cli.report import CHECKS, Reporting
+from judgekit.cli.spreading import spreading
 from judgekit.errors import InputError
 
 if TYPE_CHECKING:
     from judgekit.answers.model import Answer
 
 
+@spreading
 def compare(
     rubric_path: shared.RubricPath,
     answer_paths: Annotated[
@@ -21,58 +25,31 @@ def compare(
         bool, Option("--stop-early", help="Stop as soon as the winner is certain enough.")
     ] = False,
     seed: Annotated[int, Option(help="Sets the order in which questions are taken.")] = 0,
-    judge: shared.JudgeNames = None,
-    escalate_to: shared.EscalateTo = None,
-    api_base: shared.ApiBase = None,
-    price: shared.Price = None,
-    run: shared.NewRunName = None,
-    concurrency: shared.Concurrency = None,
-    timeout: shared.Timeout = None,
-    budget: shared.Budget = None,
-    dry_run: shared.DryRun = False,
-    limit: shared.Limit = None,
-    retry_unscored: shared.RetryUnscored = False,
-    fresh: shared.Fresh = False,
-    column: shared.Column = None,
-    encoding: shared.Encoding = None,
-    db: shared.Db = shared.DEFAULT_DB,
-    format: shared.Format = shared.TableOrJson.table,
-    output: shared.Output = None,
+    fail_under: Annotated[
+        float | None,
+        Option(
+            metavar="RATE",
+            help="Exit 1 if A's win rate is under this. A pair with no verdict counts as a loss.",
+            rich_help_panel=CHECKS,
+        ),
+    ] = None,
+    *,
+    judging: Judging,
+    reporting: Reporting,
 ) -> None:
     """Judge two systems against each other, each pair in both orders."""
-    from judgekit.answers.read import load_answers
-    from judgekit.api import choose_judges
-    from judgekit.cli import running
-    from judgekit.cli.report import print_report
     from judgekit.judge.job import Job
-    from judgekit.judge.options import RunOptions
+    from judgekit.report.build import Criteria
     from judgekit.rubric.load import load_rubric
 
     if len(answer_paths) > 2:
         raise InputError("Give one file with both systems, or two files.")
-    check_output(output, db, rubric_path, *answer_paths)
+    check_output(reporting.output, reporting.db, rubric_path, *answer_paths)
     rubric = load_rubric(rubric_path)
-    columns = running.parse_columns(column)
-    files = {path: load_answers(rubric, path, columns=columns, encoding=encoding) for path in answer_paths}
-    answers, sides = _two_sides(files, systems)
-    judges = choose_judges(judge, escalate_to, api_base, running.parse_price(price))
-    options = RunOptions(
-        db=db,
-        name=run,
-        concurrency=concurrency,
-        timeout=timeout,
-        budget=budget,
-        limit=limit,
-        retry_unscored=retry_unscored,
-        fresh=fresh,
-    )
-    job = Job.comparing(rubric, answers, sides, judges, options, stop_early=stop_early, seed=seed)
-    if dry_run:
-        running.print_estimate(job, format == "json", output)
-        return
-    finished = running.carry_out(job)
-    print_report(db, [finished.run.name], format, output)
-    running.exit_if_incomplete(finished)
+    answers, sides = _two_sides({path: judging.answers(rubric, path) for path in answer_paths}, systems)
+    options = judging.options(reporting.db)
+    job = Job.comparing(rubric, answers, sides, judging.judges(), options, stop_early=stop_early, seed=seed)
+    judging.carry_out(job, reporting, Criteria(fail_under=fail_under))
 
 
 def _two_sides(

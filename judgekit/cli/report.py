@@ -1,15 +1,21 @@
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
+import typer
 from typer import Argument, Option
 
 from judgekit.cli import options as shared
-from judgekit.cli.output import print_json, print_rich, print_text
+from judgekit.cli.output import Exit, check_output, note, print_json, print_rich, print_text
+from judgekit.cli.spreading import spreading
 
 if TYPE_CHECKING:
+    from judgekit.report.build import Checks, Criteria
     from judgekit.report.document import Document
+
+CHECKS = "Checks for a build"
 
 
 class Form(StrEnum):
@@ -58,25 +64,100 @@ def print_document(
             print_text(as_html(document()), output)
 
 
+@dataclass(frozen=True)
+class Checking:
+    pass_mark: Annotated[
+        float | None,
+        Option(metavar="SCORE", help="A trial succeeds from this score. Default: by passing the gate."),
+    ] = None
+    fail_under: Annotated[
+        float | None,
+        Option(
+            metavar="SCORE",
+            help="Exit 1 if a system's mean is under this. What is unscored or missing counts as 0.",
+            rich_help_panel=CHECKS,
+        ),
+    ] = None
+    baseline: Annotated[
+        list[str] | None,
+        Option(
+            metavar="RUN", help="Exit 1 on a drop from this run, outside the noise.", rich_help_panel=CHECKS
+        ),
+    ] = None
+    reference: Annotated[
+        str | None,
+        Option(
+            metavar="SYSTEM",
+            help="A system that has not changed since the baseline. If it moved, the instrument drifted.",
+            rich_help_panel=CHECKS,
+        ),
+    ] = None
+
+    def criteria(self, db: Path) -> "Criteria":
+        from judgekit.report.build import Criteria, read_baselines
+
+        baselines = read_baselines(db, self.baseline) if self.baseline else []
+        return Criteria(
+            pass_mark=self.pass_mark,
+            fail_under=self.fail_under,
+            baselines=baselines,
+            reference=self.reference,
+        )
+
+
+@dataclass(frozen=True)
+class Reporting:
+    db: shared.Db = shared.DEFAULT_DB
+    format: ReportFormat = None
+    output: shared.Output = None
+    full: Full = False
+    with_answers: Annotated[
+        bool, Option("--with-answers", help="Include the questions, the answers and the judge's reasons.")
+    ] = False
+
+    def print(self, names: Sequence[str | None], criteria: "Criteria") -> "Checks | None":
+        from judgekit.report.build import build_report
+        from judgekit.store.database import Store
+        from judgekit.store.runs import find_run
+
+        def document() -> "Document":
+            from judgekit.report.compose import Composer
+
+            plots = chosen_form(self.format, self.output) == Form.html
+            return Composer(store, built, plots, self.with_answers).document()
+
+        with Store(self.db) as store:
+            built = build_report(store, [find_run(store, name) for name in names], criteria)
+            print_document(
+                lambda: built.as_json() | ({"answers": built.answers(store)} if self.with_answers else {}),
+                document,
+                self.format,
+                self.output,
+                full=self.full,
+            )
+        return built.checks
+
+
+def exit_if_failed(checks: "Checks | None") -> None:
+    """The reasons go to stderr too, since the report may be in a file that a build's log does not show."""
+    if checks is None:
+        return
+    from judgekit.report.check_sections import check_notes
+
+    for paragraph in check_notes(checks):
+        if paragraph.tone in ("bad", "warning"):
+            note(paragraph.text)
+    if not checks.passed:
+        raise typer.Exit(Exit.CHECK_FAILED)
+
+
+@spreading
 def report(
     runs: Annotated[list[str] | None, Argument(metavar="[RUN]...", help="Default: the latest.")] = None,
-    db: shared.Db = shared.DEFAULT_DB,
-    format: shared.Format = shared.TableOrJson.table,
-    output: shared.Output = None,
+    *,
+    checking: Checking,
+    reporting: Reporting,
 ) -> None:
-    """Report on a run, from the store alone."""
-    print_report(db, runs or [], format, output)
-
-
-def print_report(db: Path, names: list[str], format: str, output: Path | None) -> None:
-    from judgekit.report.figures import run_figures
-    from judgekit.report.terminal import terminal_report
-    from judgekit.store.database import Store
-    from judgekit.store.runs import find_run
-
-    with Store(db) as store:
-        figures = run_figures(store, find_run(store, names[0] if names else None))
-    if format == "json":
-        print_json(figures, output)
-    else:
-        print_rich(terminal_report(figures), output)
+    """Report on runs, from the store alone: scores, gaps, reliability, cost and checks for a build."""
+    check_output(reporting.output, reporting.db)
+    exit_if_failed(reporting.print(runs or [None], checking.criteria(reporting.db)))

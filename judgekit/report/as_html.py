@@ -5,7 +5,7 @@ from hashlib import sha256
 from importlib.resources import files
 
 from judgekit.report.document import Block, Bullets, Card, Document, Facts, Paragraph, Section, Table, shown
-from judgekit.report.markup import element, joined, text
+from judgekit.report.markup import element, joined, scrolling, text
 from judgekit.report.plots import draw
 
 
@@ -64,4 +64,4 @@ def _table(table: Table) -> str:
 
     body = "".join(row("td", list(cells)) for cells in table.rows)
     head = row("th", list(table.headings))
-    return f'<div class="scroll" tabindex="0"><table class="figures"><thead>{head}<tbody>{body}</table></div>'
+    return scrolling(f'<table class="figures"><thead>{head}<tbody>{body}</table>')

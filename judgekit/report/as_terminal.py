@@ -1,15 +1,18 @@
 """A document as a terminal shows it."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 from rich import table
-from rich.console import RenderableType
+from rich.cells import cell_len
+from rich.console import Console, ConsoleOptions, RenderableType
 from rich.text import Text
 
 from judgekit.display import printable
 from judgekit.report.document import Block, Bullets, Card, Document, Facts, Paragraph, Table, worded
 from judgekit.report.grid import grid
 
+_GUTTER = 2
 _STYLES = {"plain": "", "muted": "dim", "good": "green", "warning": "yellow", "bad": "bold red"}
 
 
@@ -26,6 +29,32 @@ def as_terminal(document: Document, *, full: bool = False) -> Iterator[Renderabl
             if not in_prose and (index or not section.title):
                 yield ""
             yield from _block(block)
+    if not full and any(section.detail and worded(section) for section in document.sections):
+        yield Text("For more: --full, or --output report.html", style="dim")
+
+
+@dataclass(frozen=True)
+class _Banded:
+    """Figures are never cut short: those that do not fit go in further tables, beside the same names."""
+
+    whole: Table
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> Iterator[RenderableType]:
+        lines, left = [self.whole.headings, *self.whole.rows], self.whole.left
+        widths = [
+            max(cell_len(printable(cell)) for cell in column) + _GUTTER for column in zip(*lines, strict=True)
+        ]
+        room = options.max_width + _GUTTER - min(sum(widths[:left]), options.max_width * 3 // 5)
+        bands: list[list[int]] = [[]]
+        for column in range(left, len(widths)):
+            if bands[-1] and sum(widths[each] for each in bands[-1]) + widths[column] > room:
+                bands.append([])
+            bands[-1].append(column)
+        for band in bands:
+            headings, *rows = ([*line[:left], *(line[column] for column in band)] for line in lines)
+            if band is not bands[0]:
+                yield ""
+            yield grid(headings, rows, left=left)
 
 
 def _block(block: Block) -> Iterator[RenderableType]:
@@ -36,8 +65,8 @@ def _block(block: Block) -> Iterator[RenderableType]:
             yield _hanging([("-", item) for item in items])
         case Facts(entries):
             yield _hanging(entries)
-        case Table(headings, rows, left):
-            yield grid(headings, rows, left=left)
+        case Table():
+            yield _Banded(block.filled())
         case Card(_, title, parts):
             yield Text(printable(title), style="bold")
             yield _hanging([entry for part in parts for entry in part.entries])

@@ -1,6 +1,6 @@
 """What a report says, before it has a format. Every string is plain text: each renderer escapes it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -32,6 +32,11 @@ class Table:
     headings: Sequence[str]
     rows: Sequence[Sequence[str]]
     left: int = 1
+
+    @classmethod
+    def of(cls, rows: Sequence[Mapping[str, str]], left: int = 1) -> "Table":
+        """From at least one row. All have the same keys, which are the headings."""
+        return cls(list(rows[0]), [list(row.values()) for row in rows], left)
 
     def filled(self) -> "Table":
         kept = [index for index in range(len(self.headings)) if any(row[index] for row in self.rows)]

@@ -1,77 +1,188 @@
-"""A run's figures."""
+"""The figures of graded runs. Each field is a key of the JSON report."""
 
-from collections import defaultdict
-from dataclasses import asdict
-from statistics import fmean
-from typing import Any
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
 
-from judgekit.judge.early_stop import observation
-from judgekit.outcome import Compared, Scored
-from judgekit.stats.intervals import mean_interval
-from judgekit.stats.winrate import win_rate
+import numpy as np
+
+from judgekit.calibrate.corrected import CorrectedScore, corrected_scores
+from judgekit.report.episodes import Conduct, conduct
+from judgekit.report.judging import Methods, methods
+from judgekit.report.losses import Losses, losses
+from judgekit.report.marks import TOP_SCORE, Marks, SystemMarks, known, mean_of
+from judgekit.report.origins import Attribution, Origin, Overlap, attribution, origin_of, overlaps
+from judgekit.stats.gaps import paired_gaps, standings
+from judgekit.stats.intervals import Floats, Interval, mean_interval
+from judgekit.stats.reliability import pass_at_k, pass_hat_k
+from judgekit.stats.resolution import resolution
 from judgekit.store.database import Store
-from judgekit.store.ledger import spend
-from judgekit.store.results import Result, results
-from judgekit.store.runs import Run, rubric_of
+from judgekit.store.ledger import Spend, spend
+from judgekit.store.results import Result
+
+_ROUND_GAPS = (2.0, 1.0, 0.5, 0.2, 0.1, 0.05, 0.02, 0.01)
 
 
-def run_figures(store: Store, run: Run) -> dict[str, Any]:
-    rows = list(results(store, run))
-    common = {"run": run.name, "judge": run.judge_label, "spend": asdict(spend(store, [run.id]))}
-    if run.kind == "pairwise":
-        return common | _comparison([row for row in rows if not row.absent and row.outcome])
-    rubric = rubric_of(store, run)
-    questions = list(dict.fromkeys(row.question_id for row in rows) if rubric.is_general else rubric.by_id)
-    by_system = defaultdict(list)
-    for row in rows:
-        by_system[row.system].append(row)
-    return common | {"systems": [_system(name, own, questions) for name, own in by_system.items()]}
+@dataclass(frozen=True)
+class Missing:
+    no_row: int
+    pending: int
+    stale: int
+    provider: int
 
 
-def _system(name: str, rows: list[Result], questions: list[str]) -> dict[str, Any]:
-    trials: dict[str, list[Scored | None]] = {question: [] for question in questions}
-    for row in rows:
-        trials[row.question_id].append(row.outcome if isinstance(row.outcome, Scored) else None)
-    scored = [marks for each in trials.values() if (marks := [mark for mark in each if mark])]
-    means = [fmean(mark.score for mark in marks) for marks in scored]
-    gates = [
-        fmean(bool(mark.gate_passed) for mark in marks)
-        for marks in scored
-        if marks[0].gate_passed is not None
-    ]
-    return {
-        "system": name,
-        "scored": sum(map(len, scored)),
-        "unscored": sum(row.status == "unscored" for row in rows),
-        "missing": sum(row.status == "missing" for row in rows) + sum(not each for each in trials.values()),
-        "failed": sum(row.details.get("error") == "agent" for row in rows),
-        "flagged": sum(row.flagged for row in rows),
-        "mean": fmean(means) if means else None,
-        "ci": mean_interval(means),
-        "bounds": [
-            fmean(fmean(mark.score if mark else fill for mark in each or [None]) for each in trials.values())
-            for fill in (0, 10)
+@dataclass(frozen=True, kw_only=True)
+class SystemScores:
+    system: str
+    scored: int
+    unscored: int
+    missing: int
+    missing_because: Missing
+    failed: int
+    leaked: int
+    flagged: int
+    ruled: int
+    questions: int
+    """Those with a scored answer."""
+    mean: float | None
+    ci: Interval | None
+    bounds: Interval
+    ranks: tuple[int, int] | None
+    gate_pass_rate: float | None
+    gate_pass_ci: Interval | None
+    pass_at_k: dict[int, float] | None
+    pass_hat_k: dict[int, float] | None
+    corrected: CorrectedScore | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class SystemFigures(Conduct, SystemScores):
+    pass
+
+
+@dataclass(frozen=True)
+class SystemGap:
+    first: str
+    """The one that is ahead, if either is."""
+    second: str
+    questions: int
+    gap: float
+    ci: Interval
+    different: bool
+    attribution: Attribution
+
+
+@dataclass(frozen=True)
+class SmallerGap:
+    gap: float
+    questions: int
+
+
+@dataclass(frozen=True)
+class Sensitivity:
+    questions: int
+    gap: float | None
+    """None when the questions are too few to see any."""
+    smaller: list[SmallerGap]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Graded:
+    run: str
+    rubric: str
+    judge: str
+    questions: int
+    pass_mark: float | None
+    systems: list[SystemFigures]
+    gaps: list[SystemGap]
+    resolution: Sensitivity | None
+    losses: Losses
+    family_overlap: list[Overlap]
+    spend: Spend
+    methods: list[Methods]
+
+
+def graded_figures(store: Store, marks: Marks, pass_mark: float | None) -> Graded:
+    rows: dict[int, list[Result]] = {run.id: [] for run in marks.runs}
+    for system in marks.systems:
+        rows[system.run.id] += system.rows
+    corrected = {run.id: corrected_scores(store, run, rows[run.id]) for run in marks.runs}
+    origins = {system.name: origin_of([row.details for row in system.rows]) for system in marks.systems}
+    gaps, ranks = _gaps_and_ranks(marks.systems, origins)
+    return Graded(
+        run=" + ".join(run.name for run in marks.runs),
+        rubric=marks.rubric.name,
+        judge=marks.runs[0].judge_label,
+        questions=len(marks.questions),
+        pass_mark=pass_mark,
+        systems=[
+            _system(each, pass_mark, ranks.get(each.name), corrected[each.run.id].get(each.rows[0].system))
+            for each in marks.systems
         ],
-        "gate_pass_rate": fmean(gates) if gates else None,
-    }
-
-
-def _comparison(rows: list[Result]) -> dict[str, Any]:
-    compared = [row.outcome for row in rows if isinstance(row.outcome, Compared)]
-    by_question = defaultdict(list)
-    for row in rows:
-        by_question[row.question_id].append(row.outcome)
-    rate = win_rate(
-        [value for outcomes in by_question.values() if (value := observation(outcomes)) is not None]
+        gaps=gaps,
+        resolution=_sensitivity(marks.table),
+        losses=losses(marks, pass_mark),
+        family_overlap=overlaps(marks.runs[0], origins),
+        spend=spend(store, list(rows)),
+        methods=[methods(store, run, rows[run.id]) for run in marks.runs],
     )
-    return {
-        "pairs": len(rows),
-        "a_wins": sum(outcome.share_for_a == 1 for outcome in compared),
-        "b_wins": sum(outcome.share_for_a == 0 for outcome in compared),
-        "ties": sum(outcome.share_for_a == 0.5 for outcome in compared),
-        "flips": sum(outcome.flipped for outcome in compared),
-        "unscored": len(rows) - len(compared),
-        "win_rate": rate and rate.rate,
-        "ci": rate and rate.ci,
-        "decision": rate.decision if rate else "indistinguishable",
-    }
+
+
+def _system(
+    marks: SystemMarks,
+    pass_mark: float | None,
+    ranks: tuple[int, int] | None,
+    corrected: CorrectedScore | None,
+) -> SystemFigures:
+    states = Counter[str](row.absent or row.status for row in marks.rows)
+    missing = Missing(int((marks.trials == 0).sum()), states["missing"], states["stale"], states["provider"])
+    means, gates = known(marks.means), known(marks.by_question(marks.gates))
+    successes = marks.successes(pass_mark)
+    tried, succeeded = marks.count(successes).astype(int), marks.total(successes).astype(int)
+    return SystemFigures(
+        system=marks.name,
+        scored=states["scored"],
+        unscored=states["unscored"],
+        missing=sum(vars(missing).values()),
+        missing_because=missing,
+        failed=sum(row.details.get("error") == "agent" and not row.absent for row in marks.rows),
+        leaked=0,
+        flagged=sum(row.flagged for row in marks.rows),
+        ruled=sum(row.ruling is not None and not row.absent for row in marks.rows),
+        questions=means.size,
+        mean=mean_of(means),
+        ci=mean_interval(means),
+        bounds=(mean_of(marks.means_if(0)) or 0.0, mean_of(marks.means_if(TOP_SCORE)) or 0.0),
+        ranks=ranks,
+        gate_pass_rate=mean_of(gates),
+        gate_pass_ci=mean_interval(gates, 0, 1),
+        pass_at_k=pass_at_k(tried, succeeded) or None,
+        pass_hat_k=pass_hat_k(tried, succeeded) or None,
+        corrected=corrected,
+        **vars(conduct([row.details for row in marks.rows], successes)),
+    )
+
+
+def _gaps_and_ranks(
+    systems: Sequence[SystemMarks], origins: dict[str, Origin]
+) -> tuple[list[SystemGap], dict[str, tuple[int, int]]]:
+    scored = [system for system in systems if not np.isnan(system.means).all()]
+    names = [system.name for system in scored]
+    found = paired_gaps([system.means for system in scored])
+    gaps = []
+    for gap in found:
+        first, second, ci = names[gap.first], names[gap.second], gap.ci
+        if gap.gap < 0:
+            first, second, ci = second, first, (-ci[1], -ci[0])
+        causes = attribution(origins[first], origins[second])
+        gaps.append(SystemGap(first, second, gap.questions, abs(gap.gap), ci, gap.different, causes))
+    ranks = {name: each.ranks for name, each in zip(names, standings(len(names), found), strict=True)}
+    return sorted(gaps, key=lambda gap: (not gap.different, -gap.gap)), ranks
+
+
+def _sensitivity(table: Floats) -> Sensitivity | None:
+    if (found := resolution(table)) is None:
+        return None
+    seen = found.gap
+    smaller = [gap for gap in _ROUND_GAPS if gap < 0.8 * (seen or TOP_SCORE)][:2]
+    return Sensitivity(found.questions, seen, [SmallerGap(gap, found.questions_for(gap)) for gap in smaller])

@@ -17,3 +17,8 @@ def element(tag: str, words: str) -> str:
 
 def joined(tag: str, items: Iterable[str]) -> str:
     return "".join(element(tag, item) for item in items)
+
+
+def scrolling(markup: str) -> str:
+    """Keeps what is wide from widening the page, and lets the keyboard scroll it."""
+    return f'<div class="scroll" tabindex="0">{markup}</div>'

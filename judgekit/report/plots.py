@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from judgekit.report.document import Cell, Heatmap, IntervalPlot, Plot, ScatterPlot
-from judgekit.report.markup import element, text
+from judgekit.report.markup import element, scrolling, text
 
 Ticks = Sequence[tuple[float, str]]
 
@@ -89,7 +89,7 @@ def _bands(plot: Heatmap) -> Iterator[str]:
             f"<tr><th>{element('span', label)}{''.join(map(_cell, cells[band]))}\n"
             for label, cells in zip(plot.row_labels, plot.cells, strict=True)
         )
-        table = f'<div class="scroll" tabindex="0"><table class="{size}"><thead><tr><td>{head}<tbody>{rows}</table></div>'
+        table = scrolling(f'<table class="{size}"><thead><tr><td>{head}<tbody>{rows}</table>')
         if number < _OPEN_BANDS:
             yield table
         else:

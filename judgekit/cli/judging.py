@@ -1,0 +1,77 @@
+"""What `grade` and `compare` share: their options, and the way from a job to its report."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from judgekit.cli import options as shared
+from judgekit.cli.report import Form, Reporting, chosen_form, exit_if_failed
+
+if TYPE_CHECKING:
+    from judgekit.answers.model import Answer
+    from judgekit.judge.bench import Judges
+    from judgekit.judge.job import Job
+    from judgekit.judge.options import RunOptions
+    from judgekit.report.build import Criteria
+    from judgekit.rubric.model import Rubric
+
+
+@dataclass(frozen=True)
+class Judging:
+    judge: shared.JudgeNames = None
+    escalate_to: shared.EscalateTo = None
+    api_base: shared.ApiBase = None
+    price: shared.Price = None
+    run: shared.NewRunName = None
+    concurrency: shared.Concurrency = None
+    timeout: shared.Timeout = None
+    budget: shared.Budget = None
+    dry_run: shared.DryRun = False
+    limit: shared.Limit = None
+    retry_unscored: shared.RetryUnscored = False
+    fresh: shared.Fresh = False
+    column: shared.Column = None
+    encoding: shared.Encoding = None
+
+    def answers(self, rubric: "Rubric", *paths: Path) -> list["Answer"]:
+        from judgekit.answers.read import load_answers
+        from judgekit.cli.running import parse_columns
+
+        return load_answers(rubric, *paths, columns=parse_columns(self.column), encoding=self.encoding)
+
+    def judges(self) -> "Judges":
+        from judgekit.api import choose_judges
+        from judgekit.cli.running import parse_price
+
+        return choose_judges(self.judge, self.escalate_to, self.api_base, parse_price(self.price))
+
+    def options(self, db: Path) -> "RunOptions":
+        from judgekit.judge.options import RunOptions
+
+        return RunOptions(
+            db=db,
+            name=self.run,
+            concurrency=self.concurrency,
+            timeout=self.timeout,
+            budget=self.budget,
+            limit=self.limit,
+            retry_unscored=self.retry_unscored,
+            fresh=self.fresh,
+        )
+
+    def carry_out(self, job: "Job", reporting: Reporting, criteria: "Criteria") -> None:
+        from judgekit.cli import running
+
+        criteria.require_fit([job.kind])
+        criteria.baseline_for(job.rubric.name, dict.fromkeys(item.answers[0].system for item in job.items))
+        if self.dry_run:
+            as_json = chosen_form(reporting.format, reporting.output) == Form.json
+            running.print_estimate(job, as_json, reporting.output)
+            return
+        finished = running.carry_out(job)
+        checks = reporting.print([finished.run.name], criteria)
+        try:
+            running.exit_if_incomplete(finished)
+        finally:
+            # A failed check sets the exit code even then, since a build may let an incomplete run through.
+            exit_if_failed(checks)

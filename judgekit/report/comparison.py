@@ -1,0 +1,171 @@
+"""The figures of a pairwise run. Each field is a key of the JSON report."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import takewhile
+from statistics import fmean
+from typing import Literal
+
+import numpy as np
+
+from judgekit.judge.early_stop import observation
+from judgekit.outcome import MARGINS, Compared, Outcome
+from judgekit.report.episodes import Conduct, Details, conduct
+from judgekit.report.judging import Methods, methods
+from judgekit.report.origins import Attribution, Overlap, attribution, origin_of, overlaps
+from judgekit.stats.bias import PositionBias, position_bias
+from judgekit.stats.intervals import Interval
+from judgekit.stats.sequential import WinRateSequence
+from judgekit.stats.winrate import WinRate, win_rate
+from judgekit.store.database import Store
+from judgekit.store.ledger import Spend, spend
+from judgekit.store.provenance import partner_details
+from judgekit.store.results import Result
+from judgekit.store.runs import Run, rubric_of
+
+Trials = dict[int, Outcome | None]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Comparison:
+    run: str
+    rubric: str
+    judge: str
+    a: str
+    b: str
+    pairs: int
+    """Those judged: wins, ties and unscored pairs together."""
+    a_wins: int
+    b_wins: int
+    ties: int
+    flips: int
+    unscored: int
+    pending: int
+    not_needed: int
+    unpaired: int
+    stale: int
+    provider_errors: int
+    unanswered: int
+    """The rubric's questions that neither system has a row for."""
+    flagged: int
+    ruled: int
+    questions: int
+    """The observations: questions with a scored pair."""
+    win_rate: float | None
+    ci: Interval | None
+    bounds: Interval
+    """The win rate if A had lost, or won, wherever a verdict is lacking."""
+    decision: Literal["a", "b", "indistinguishable"]
+    could_be_overturned: bool
+    stop_early: bool
+    first_position_rate: float | None
+    position: PositionBias | None
+    attribution: Attribution
+    conduct: dict[str, Conduct]
+    family_overlap: list[Overlap]
+    spend: Spend
+    methods: list[Methods]
+
+
+def comparison_figures(store: Store, run: Run, rows: Sequence[Result]) -> Comparison:
+    a, b = run.settings["systems"]
+    stop_early = bool(run.settings.get("stop_early"))
+    absent = Counter(row.absent for row in rows)
+    counted = _in_turn(rows) if stop_early else [row for row in rows if row.outcome]
+    verdicts = [row.outcome for row in counted if isinstance(row.outcome, Compared)]
+    shares = Counter(verdict.share_for_a for verdict in verdicts)
+
+    # What lies past the point of decision plays no part, whether or not it could have been judged.
+    needed = takewhile(lambda row: row.absent != "not_needed", rows)
+    questions: dict[str, Trials] = {}
+    for row in needed:
+        questions.setdefault(row.question_id, {})[row.trial] = None
+    for row in counted:
+        questions[row.question_id][row.trial] = row.outcome
+    rubric = rubric_of(store, run)
+    unanswered = 0 if rubric.is_general else len(rubric.by_id.keys() - {row.question_id for row in rows})
+    tried = [*questions.values(), *[{1: None}] * (0 if absent["not_needed"] else unanswered)]
+
+    observed = [value for trials in tried if (value := observation(trials.values())) is not None]
+    rate = _decide(observed, stop_early)
+    decision = rate.decision if rate else "indistinguishable"
+    worst, best = ([_filled(trials, share) for trials in tried] for share in (0, 1))
+    extremes = [_decide(values, stop_early) for values in (worst, best) if worst != best]
+    position = _position(counted)
+    attempts = _attempts(store, run, rows)
+    origins = {system: origin_of(own) for system, own in attempts.items()}
+    return Comparison(
+        run=run.name,
+        rubric=run.rubric_name,
+        judge=run.judge_label,
+        a=a,
+        b=b,
+        pairs=len(counted),
+        a_wins=shares[1],
+        b_wins=shares[0],
+        ties=shares[0.5],
+        flips=sum(verdict.flipped for verdict in verdicts),
+        unscored=len(counted) - len(verdicts),
+        pending=absent[None] - len(counted),
+        not_needed=absent["not_needed"],
+        unpaired=absent["unpaired"],
+        stale=absent["stale"],
+        provider_errors=absent["provider"],
+        unanswered=unanswered,
+        flagged=sum(row.flagged for row in counted),
+        ruled=sum(row.ruling is not None for row in counted),
+        questions=len(observed),
+        win_rate=rate.rate if rate else None,
+        ci=rate.ci if rate else None,
+        bounds=(round(fmean(worst), 12), round(fmean(best), 12)),
+        decision=decision,
+        could_be_overturned=any(extreme and extreme.decision != decision for extreme in extremes),
+        stop_early=stop_early,
+        first_position_rate=position.first_rate if position else None,
+        position=position,
+        attribution=attribution(origins[a], origins[b]),
+        conduct={system: conduct(own, np.full(len(own), np.nan)) for system, own in attempts.items()},
+        family_overlap=overlaps(run, origins),
+        spend=spend(store, [run.id]),
+        methods=[methods(store, run, rows)],
+    )
+
+
+def _in_turn(rows: Sequence[Result]) -> list[Result]:
+    """The pairs before the first question that is not fully judged, so that quick replies weigh no more."""
+    pairs = [row for row in rows if row.other_system is not None]
+    waiting = next((row.question_id for row in pairs if row.outcome is None), None)
+    return list(takewhile(lambda row: row.question_id != waiting, pairs))
+
+
+def _decide(values: list[float], stop_early: bool) -> WinRate | None:
+    if not (stop_early and values):
+        return win_rate(values)
+    sequence = WinRateSequence()
+    for value in values:
+        sequence.update(value)
+    return WinRate(fmean(values), sequence.interval, sequence.decision or "indistinguishable")
+
+
+def _filled(trials: Trials, share: float) -> float:
+    return fmean(each.share_for_a if isinstance(each, Compared) else share for each in trials.values())
+
+
+def _position(rows: Sequence[Result]) -> PositionBias | None:
+    """From the judge's own verdicts, which a ruling does not erase."""
+    margins: dict[str, list[int]] = {}
+    for row in rows:
+        if row.judgement and isinstance(verdict := row.judgement.outcome, Compared):
+            margins.setdefault(row.question_id, []).extend(MARGINS[order] for order in verdict.orders)
+    return position_bias(
+        [sum(margin > 0 for margin in own) for own in margins.values()],
+        [sum(margin < 0 for margin in own) for own in margins.values()],
+    )
+
+
+def _attempts(store: Store, run: Run, rows: Sequence[Result]) -> dict[str, list[Details]]:
+    attempts: dict[str, list[Details]] = {system: [] for system in run.settings["systems"]}
+    for details in [*(row.details for row in rows), *partner_details(store, run).values()]:
+        attempts[details["system"]].append(details)
+    return attempts

@@ -1,9 +1,13 @@
 """The app. It opens screens, and imports each only then, so that the first appears quickly."""
 
 import os
+import traceback
 from collections.abc import Callable
-from typing import Any, ClassVar, Literal
+from contextlib import suppress
+from threading import Thread
+from typing import Any, ClassVar, Literal, TypeVar
 
+from rich.text import Text
 from textual.app import App
 from textual.binding import Binding, BindingType
 from textual.screen import Screen
@@ -11,10 +15,12 @@ from textual.screen import Screen
 from judgekit.display import printable
 from judgekit.errors import JudgekitError
 
-from .dialogs import AskText
+from .dialogs import AskText, Dialog
 from .home import HomeScreen
 from .preferences import recall, remember
 from .workspace import Workspace
+
+T = TypeVar("T")
 
 Place = Literal["home", "write", "review", "label", "results"]
 
@@ -26,7 +32,6 @@ class JudgekitApp(App[None]):
 
     TITLE = "judgekit"
     ENABLE_COMMAND_PALETTE = False
-    HORIZONTAL_BREAKPOINTS: ClassVar[list[tuple[int, str]] | None] = [(0, "-narrow"), (120, "-wide")]
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("ctrl+t", "switch_colours", "Switch between light and dark", show=False, priority=True),
         Binding("ctrl+q", "quit", "Quit", show=False, priority=True),
@@ -36,6 +41,7 @@ class JudgekitApp(App[None]):
         super().__init__()
         self.workspace = workspace
         self._start = start
+        self.HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (120, "-wide")]
         self.animation_level = "none"
         workspace.rater = workspace.rater or recall("rater")
         on_white = os.environ.get("COLORFGBG", "").endswith((";7", ";15"))
@@ -74,7 +80,7 @@ class JudgekitApp(App[None]):
     ) -> None:
         """Call `then` with the person's name: at once if it is known, and otherwise after asking for it."""
         if self.workspace.rater:
-            then(self.workspace.rater)
+            self._explaining(then, self.workspace.rater)
         else:
             self.ask_rater(then, cancelled)
 
@@ -83,7 +89,7 @@ class JudgekitApp(App[None]):
             if name:
                 self.workspace.rater = name
                 remember("rater", name)
-                then(name)
+                self._explaining(then, name)
             elif cancelled:
                 cancelled()
 
@@ -100,6 +106,40 @@ class JudgekitApp(App[None]):
             markup=False,
         )
 
+    def in_background(
+        self, work: Callable[[], T], then: Callable[[T | JudgekitError], object], *, wait: bool = False
+    ) -> None:
+        """Run `work` in a thread, and hand its result or its error to `then`. Quitting waits only if asked to."""
+
+        def run() -> None:
+            result: T | JudgekitError
+            try:
+                result = work()
+            except JudgekitError as error:
+                result = error
+            except Exception as bug:
+                self.call_later(_raise, bug)
+                return
+            with suppress(RuntimeError):
+                self.call_later(then, result)
+
+        Thread(target=run, daemon=not wait).start()
+
+    def ask(self, dialog: Dialog[T], then: Callable[[T], object]) -> None:
+        """Call `then` with the answer, unless that is Cancel or No."""
+
+        def answered(answer: T | None) -> None:
+            if answer is not None and answer is not False:
+                self._explaining(then, answer)
+
+        self.push_screen(dialog, answered)
+
+    def _explaining(self, then: Callable[[T], object], answer: T) -> None:
+        try:
+            then(answer)
+        except JudgekitError as error:
+            self.tell(error)
+
     async def run_action(self, *arguments: Any, **options: Any) -> bool:
         """A JudgekitError that escapes from a key's action is shown, and the app carries on."""
         try:
@@ -108,6 +148,14 @@ class JudgekitApp(App[None]):
             self.tell(error)
             return True
 
+    def _fatal_error(self) -> None:
+        # Textual's own traceback prints local variables, which could hold a key.
+        self.panic(Text(printable(traceback.format_exc())))
+
     def action_switch_colours(self) -> None:
         self.theme = DARK if self.theme == LIGHT else LIGHT
         remember("theme", self.theme)
+
+
+def _raise(bug: Exception) -> None:
+    raise bug

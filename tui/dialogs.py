@@ -106,7 +106,7 @@ class AskText(Dialog[str]):
 
     def __init__(self, title: str, *body: str | Paragraph, value: str = "", optional: bool = False) -> None:
         super().__init__(title, *body)
-        self._input = Input(one_line(value, len(value)), select_on_focus=False)
+        self._input = Input(one_line(value, len(value)))
         self._optional = optional
 
     def controls(self) -> Iterable[Widget]:

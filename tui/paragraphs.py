@@ -28,11 +28,16 @@ class Paragraph:
     """Names it for `TextPane.reveal` and `TextPane.Clicked`."""
 
 
+def with_look(piece: Piece) -> tuple[str, Look]:
+    return (piece, "plain") if isinstance(piece, str) else piece
+
+
 def paragraph(*pieces: Piece, indent: int = 0, hang: int = 0, tag: str | None = None) -> Paragraph:
     """For example `paragraph(("C1 ", "heading"), credit_if, hang=3)`."""
-    texts, spans, position = [], [], 0
+    texts, position = [], 0
+    spans: list[tuple[int, int, Look]] = []
     for piece in pieces:
-        text, look = (piece, "plain") if isinstance(piece, str) else piece
+        text, look = with_look(piece)
         texts.append(printable(text).replace("\t", "    "))
         if look != "plain":
             spans.append((position, position + len(texts[-1]), look))
@@ -40,16 +45,16 @@ def paragraph(*pieces: Piece, indent: int = 0, hang: int = 0, tag: str | None = 
     return Paragraph("".join(texts), tuple(spans), indent, hang, tag)
 
 
-def marked(text: str, spans: Iterable[tuple[int, int]], look: Look = "mark") -> Paragraph:
-    """The text with these stretches of it highlighted. They may overlap, and come in any order."""
+def marked(text: str, spans: Iterable[tuple[int, int]], chosen: Iterable[tuple[int, int]] = ()) -> Paragraph:
+    """The text with these stretches highlighted, and `chosen` more strongly. They may overlap, in any order."""
+    looks: list[tuple[int, int, Look]] = [(start, end, "chosen") for start, end in chosen]
+    looks += [(start, end, "mark") for start, end in spans]
+    cuts = sorted({0, len(text), *(cut for start, end, _ in looks for cut in (start, end))})
     pieces: list[Piece] = []
-    position = 0
-    for start, end in sorted(spans):
-        start = max(start, position)
-        if end > start:
-            pieces += [text[position:start], (text[start:end], look)]
-            position = end
-    return paragraph(*pieces, text[position:])
+    for start, end in pairwise(cuts):
+        covering = [look for first, last, look in looks if first <= start < last]
+        pieces.append((text[start:end], covering[0]) if covering else text[start:end])
+    return paragraph(*pieces)
 
 
 def one_line(text: str, limit: int = 300) -> str:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import ClassVar, get_args
 
 from rich.segment import Segment
+from rich.style import Style
 from textual import events
 from textual.content import Content
 from textual.geometry import Region, Size
@@ -15,15 +16,12 @@ from textual.strip import Strip
 from .paragraphs import Look, Paragraph, line_spans, one_line, paragraph
 
 
-class TextPane(ScrollView, can_focus=True):
-    """`pane.show("plain", paragraph(("styled", "good")), marked(answer, spans), title="Answer")`.
-
-    Only the lines in view are drawn. It has a border, fills its space, and also works with `height: auto`.
-    """
+class Pane(ScrollView, can_focus=True):
+    """The frame, and the colours of each Look."""
 
     COMPONENT_CLASSES: ClassVar[set[str]] = {f"look--{look}" for look in get_args(Look)}
     DEFAULT_CSS = """
-    TextPane {
+    Pane {
         height: 1fr;
         padding: 0 0 0 1;
         border: round $foreground 30%;
@@ -35,7 +33,6 @@ class TextPane(ScrollView, can_focus=True):
         scrollbar-gutter: stable;
         scrollbar-background: $background;
         &:focus { border: round $primary; }
-        &.bare, &.bare:focus { border: none; }
         & > .look--heading { text-style: bold; }
         & > .look--muted { color: $foreground 70%; }
         & > .look--good { color: $text-success; text-style: bold; }
@@ -44,6 +41,22 @@ class TextPane(ScrollView, can_focus=True):
         & > .look--key { color: $text-primary; text-style: bold; }
         & > .look--mark { background: $warning 30%; text-style: underline; }
         & > .look--chosen { background: $primary 35%; text-style: bold; }
+    }
+    """
+
+    def style_of(self, look: Look) -> Style:
+        return self.get_component_rich_style(f"look--{look}")
+
+
+class TextPane(Pane):
+    """`pane.show("plain", paragraph(("styled", "good")), marked(answer, spans), title="Answer")`.
+
+    Only the lines in view are drawn. It has a border, fills its space, and also works with `height: auto`.
+    """
+
+    DEFAULT_CSS = """
+    TextPane {
+        &.bare, &.bare:focus { border: none; }
     }
     """
 
@@ -60,6 +73,7 @@ class TextPane(ScrollView, can_focus=True):
         self._paragraphs = _as_paragraphs(content)
         self._lines: list[tuple[Paragraph, int, int]] = []
         self._wrapped_to = 0
+        self._title = ""
         self._retitle(title)
 
     @property
@@ -80,8 +94,10 @@ class TextPane(ScrollView, can_focus=True):
 
     def reveal(self, tag: str) -> None:
         """Scroll just enough to show the paragraphs with this tag."""
-        rows = [row for row, (each, _, _) in enumerate(self._lines) if each.tag == tag]
-        self._reveal_rows(rows)
+        self._reveal_rows(self.rows_of(tag))
+
+    def rows_of(self, tag: str) -> list[int]:
+        return [row for row, (each, _, _) in enumerate(self._lines) if each.tag == tag]
 
     def reveal_look(self, look: Look) -> None:
         """Scroll just enough to show the first stretch of text in this style."""
@@ -117,13 +133,14 @@ class TextPane(ScrollView, can_focus=True):
                 break
             first, last = max(first, position), min(last, end)
             segments.append(Segment(each.text[position:first], plain))
-            segments.append(Segment(each.text[first:last], self.get_component_rich_style(f"look--{look}")))
+            segments.append(Segment(each.text[first:last], self.style_of(look)))
             position = last
         segments.append(Segment(each.text[position:end], plain))
         return Strip(segments).adjust_cell_length(width, plain)
 
     def _retitle(self, title: str) -> None:
-        self.border_title = Content(one_line(title))
+        if title != self._title:
+            self._title, self.border_title = title, Content(one_line(title))
 
     def _reveal_rows(self, rows: list[int]) -> None:
         if rows:

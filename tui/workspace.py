@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from threading import Lock
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -22,16 +23,31 @@ class Workspace:
     judge_names: Sequence[str] = ()
     api_base: str | None = None
     price: tuple[float, float] | None = None
+    shows_unlabelled: bool = False
+    """The person has chosen to see verdicts on answers that they have yet to label."""
     _store: "Store | None" = field(default=None, init=False, repr=False)
+    _accepted: bool = field(default=False, init=False, repr=False)
+    _accepting: Lock = field(default_factory=Lock, init=False, repr=False)
 
     @property
     def store(self) -> "Store | None":
-        """None while there is no such file. It is for the app's thread: a worker thread opens its own."""
+        """None while there is no such file. It is for the app's thread, and is closed on each return to Home."""
         if self._store is None and self.store_path.exists():
-            from judgekit.store.database import Store
-
-            self._store = Store(self.store_path, create=True)
+            self._store = self.connect()
         return self._store
+
+    def connect(self) -> "Store":
+        """A new connection, for a worker thread. With no file yet, an empty store in memory."""
+        from judgekit.store.database import Store
+        from judgekit.store.reopened import Reopened
+
+        if not self.store_path.exists():
+            return Store(None)
+        with self._accepting:
+            if not self._accepted:
+                Store(self.store_path, create=True).close()
+                self._accepted = True
+        return Reopened(self.store_path)
 
     def judges(self) -> "Judges":
         """Those of --judge and --api-base, or else the default. Raises InputError."""

@@ -53,14 +53,15 @@ class Blindfold:
             judged.seen in self._seens or judged.answer_id in by_answer or judged.other_answer_id in by_answer
         )
 
-    def record(self, store: Store, cases: Iterable[Case]) -> None:
+    def record(self, store: Store, shown: Iterable[Judged | Case]) -> None:
         """Call it before these are shown, with their verdict, score, flag or system."""
         assert self._rater, "Ask who is looking before showing a verdict."
         seens = []
-        for case in cases:
-            seens.append(case.result.seen)
-            if case.is_pair:
-                seens += [answer.seen(case.rubric) for answer in case.answers]
-            for answer_id in (case.result.answer_id, case.result.other_answer_id):
+        for each in shown:
+            judged = each.result if isinstance(each, Case) else each
+            seens.append(judged.seen)
+            if isinstance(each, Case) and each.is_pair:
+                seens += [answer.seen(each.rubric) for answer in each.answers]
+            for answer_id in (judged.answer_id, judged.other_answer_id):
                 seens += self._seens_by_answer.get(answer_id, ())
         add_exposures(store, [Exposure(seen, self._rater) for seen in dict.fromkeys(seens)])

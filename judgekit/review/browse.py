@@ -107,3 +107,9 @@ def _mentions(words: str) -> Callable[..., bool]:
 def _prose(outcome: dict[str, Any]) -> Iterator[str]:
     for part in (outcome, *outcome.get("components", ()), *outcome["flags"]):
         yield from filter(None, map(part.get, _PROSE))
+
+
+def change_mark(store: Store) -> tuple[int, int]:
+    """It differs once another process has written to the store, or this one has ruled."""
+    (version,) = store.execute("PRAGMA data_version").fetchone()
+    return version, store.execute("SELECT coalesce(max(id), 0) FROM rulings").fetchone()[0]

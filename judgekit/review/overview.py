@@ -1,0 +1,34 @@
+"""What waits for a person, in counts that give no verdict away."""
+
+from dataclasses import dataclass
+
+from judgekit.review.blindfold import Blindfold, still_to_label
+from judgekit.review.queue import review_queue
+from judgekit.store.database import Store
+from judgekit.store.runs import Run, all_runs
+from judgekit.store.samples import all_samples
+
+
+@dataclass(frozen=True)
+class Overview:
+    runs: list[Run]
+    flagged: int
+    unscored: int
+    """Neither counts a hidden answer: with few left to label, a count would say which are flagged."""
+    hidden: int
+    to_label: int
+    has_sample: bool
+
+
+def overview(store: Store, rater: str | None, *, lifted: bool = False) -> Overview:
+    blindfold = Blindfold(store, rater, lifted=lifted)
+    queue = [each for each in review_queue(store) if not blindfold.covers(each)]
+    unscored = sum(each.unscored for each in queue)
+    return Overview(
+        runs=all_runs(store),
+        flagged=len(queue) - unscored,
+        unscored=unscored,
+        hidden=blindfold.size,
+        to_label=len(still_to_label(store, rater)),
+        has_sample=bool(all_samples(store)),
+    )

@@ -1,0 +1,254 @@
+"""Going through cases one at a time, and ruling on them."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+
+from judgekit.errors import InputError, JudgekitError
+from judgekit.outcome import Compared, Scored
+from judgekit.review.blindfold import Blindfold
+from judgekit.review.cases import Case, Cases
+from judgekit.review.drafts import Draft, draft_for
+from judgekit.review.ruling import uphold, withdraw
+from judgekit.store.database import Store
+from judgekit.store.judgements import Judgement, parts_of
+from judgekit.store.rulings import Ruling
+
+from .case_text import in_brief
+from .case_view import CaseView
+from .dialogs import AskText, Confirm
+from .page import Page
+from .paragraphs import paragraph
+from .text_pane import TextPane
+
+_HOW_TO_RULE = """
+    Press u if the judge is right. Otherwise change the marks: a component's number steps through its points,
+    or use the arrows, or click it twice. A failed gate makes everything 0. Then press Enter and say why.
+
+    A ruling is saved at once and replaces the judge's verdict in reports. That verdict is kept, and z brings
+    it back. The judge's quotes are marked in the answer. Tab moves between panes, to scroll each.
+
+    After a ruling, v, x and f teach it to the rubric. You see the change before it is saved.
+"""
+
+
+class CaseScreen(Page):
+    """The answers that Results lists. Review adds a queue to it."""
+
+    HEADING = "Answer"
+    HELP = _HOW_TO_RULE
+    AUTO_FOCUS = "#marks"
+    DEFAULT_CSS = "CaseScreen #last { height: 1; scrollbar-size-vertical: 0; }"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("u", "uphold", "Uphold", tooltip="Uphold the judge's verdict"),
+        Binding("1", "mark(0)", "Change", key_display="1-9", tooltip="Change that component, or prefer"),
+        *(Binding(str(number + 1), f"mark({number})", show=False) for number in range(1, 9)),
+        Binding("a", "gate(0)", "Gates", key_display="a b", tooltip="Pass or fail A, or B, at the gate"),
+        Binding("b", "gate(1)", show=False),
+        Binding("enter", "save", "Save", key_display="enter", tooltip="Save your changes, with a note"),
+        Binding("n", "go(1)", "Next", tooltip="Next answer, with no ruling on this one"),
+        Binding("p", "go(-1)", "Previous"),
+        Binding("z,ctrl+z", "undo", "Undo", tooltip="Take back this answer's ruling, or else your last"),
+        Binding("v", "teach('accept')", "Accept variant", tooltip="Teach the rubric a wording to accept"),
+        Binding("x", "teach('do_not_credit')", "Don't credit", tooltip="Teach it a thing not to credit"),
+        Binding("f", "teach('fixtures')", "Fixture", tooltip="Keep the ruled answer as a test of the judge"),
+        Binding("space", "page(1)", "Read on", show=False, tooltip="Scroll the answer"),
+        Binding("m", "zoom", "Enlarge", tooltip="Give the answer the whole screen, or give it back"),
+        Binding("i", "replies", "Replies", tooltip="The judge's raw replies, and their cost"),
+    ]
+
+    def __init__(self, item_ids: Sequence[int] = (), position: int = 0) -> None:
+        super().__init__()
+        self.item_ids, self.position = item_ids, position
+        self.view = CaseView()
+        self._last_line = TextPane(id="last", classes="bare")
+        self._last_line.can_focus = False
+        self._unsaved: dict[int, Draft] = {}
+        self._ruled: list[tuple[int, Ruling, Ruling | None]] = []
+        """Each of this sitting's rulings: its item, itself, and the one that it replaced."""
+
+    def body(self) -> ComposeResult:
+        yield self.view
+        yield self._last_line
+
+    def on_mount(self) -> None:
+        self.begin()
+
+    def begin(self) -> None:
+        self.app.with_rater(self.open_for, self.action_back)
+
+    def open_for(self, rater: str) -> None:
+        store = self.app.workspace.store
+        assert store
+        self.rater, self.cases = rater, Cases(store)
+        self.blindfold = Blindfold(store, rater, lifted=self.app.workspace.shows_unlabelled)
+        self.load()
+
+    def load(self) -> None:
+        self.show(self.position)
+
+    @property
+    def store(self) -> Store:
+        return self.cases.store
+
+    @property
+    def case(self) -> Case | None:
+        return self.view.draft.case if self.view.draft else None
+
+    def show(self, position: int) -> None:
+        case = self.cases[self.item_ids[position]]
+        self.blindfold.record(self.store, [case])
+        self._put_draft_aside()
+        self.position = position
+        draft = self._unsaved.pop(case.result.id, None)
+        self.view.show(draft if draft and draft.case == case else draft_for(case), self._panel_of(case))
+        self.set_heading(f"{self.HEADING}: {case.name}", self.progress())
+        self.refresh_bindings()
+
+    def progress(self) -> str:
+        return f"{self.position + 1:,} of {len(self.item_ids):,}"
+
+    def after_ruling(self) -> None:
+        self.show(self.position)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        draft, case = self.view.draft, self.case
+        if action in ("undo", "teach"):
+            return bool(self._ruled or (case and case.result.ruling))
+        if action not in ("uphold", "mark", "gate", "save", "page", "zoom", "replies"):
+            return True
+        if draft is None or case is None:
+            return False
+        if action == "uphold":
+            return not draft.changed and isinstance(case.judged, Scored | Compared) and not case.result.absent
+        if action == "gate":
+            return case.is_pair and case.question.gate is not None
+        return draft.changed if action == "save" else True
+
+    def on_case_view_changed(self) -> None:
+        self.refresh_bindings()
+
+    def action_mark(self, position: int) -> None:
+        self.view.press(position)
+
+    def action_gate(self, side: int) -> None:
+        self.view.switch_gate(side)
+
+    def action_page(self, direction: int) -> None:
+        self.view.page(direction)
+
+    def action_zoom(self) -> None:
+        self.view.zoom()
+
+    def action_go(self, direction: int) -> None:
+        if 0 <= self.position + direction < len(self.item_ids):
+            self.show(self.position + direction)
+        else:
+            self.say(f"This is the {'last' if direction > 0 else 'first'} one.")
+
+    def action_uphold(self) -> None:
+        case = self.case
+        assert case
+        rule = partial(self._rule, partial(uphold, self.store, case, self.rater))
+        if ruling := case.result.ruling:
+            body = f"{ruling.rater} has ruled on this. Replace that ruling with the judge's verdict?"
+            self.app.ask(Confirm("Uphold the judge?", body), lambda _: rule())
+        else:
+            rule()
+
+    def action_save(self) -> None:
+        draft = self.view.draft
+        assert draft
+        if draft.undecided:
+            raise InputError(f"Decide {', '.join(draft.undecided)} first.")
+        why = "Your note stands in place of the judge's reason."
+        self.app.ask(
+            AskText("Why?", why),
+            lambda note: self._rule(partial(draft.save, self.store, self.rater, note)),
+        )
+
+    def action_undo(self) -> None:
+        case = self._ruled_case()
+        ruling = case.result.ruling
+        own = next((each for each in reversed(self._ruled) if each[0] == case.result.id), None)
+
+        def take_back() -> None:
+            withdraw(self.store, case, self.rater, own[2] if own and own[1] == ruling else None)
+            self._ruled = [each for each in self._ruled if each is not own]
+            self.say(f"Took back the ruling on {case.name}.")
+            self.after_undo(case)
+
+        if ruling and (own is None or own[1] != ruling):
+            body = f"{ruling.rater} ruled on {case.name}. The judge's verdict would count again."
+            self.app.ask(Confirm("Take back this ruling?", body), lambda _: take_back())
+        elif ruling:
+            take_back()
+        else:
+            self._ruled.pop()
+
+    def after_undo(self, case: Case) -> None:
+        self.show(self.item_ids.index(case.result.id))
+
+    def action_teach(self, kind: str) -> None:
+        from .teaching import Teaching
+
+        Teaching(self.app, self.store, self._ruled_case(), kind, self.say).begin()  # type: ignore[arg-type]
+
+    def action_replies(self) -> None:
+        from .attempts_screen import AttemptsScreen
+
+        assert self.case
+        self.app.push_screen(AttemptsScreen(self.store, self.case))
+
+    def action_back(self) -> None:
+        """Escape undoes one thing at a time, and loses no changed marks unasked."""
+        draft, leave = self.view.draft, super().action_back
+        if self.view.has_class("zoomed"):
+            self.view.zoom()
+        elif draft and draft.changed:
+            self.view.draft = None
+            self.show(self.position)
+            self.say("Dropped your changes to the marks.")
+        elif self._unsaved:
+            names = "; ".join(each.case.name for each in self._unsaved.values())
+            asking = Confirm(
+                "Leave without saving?", f"You changed the marks of {names}.", yes="Leave", no="Stay"
+            )
+            self.app.ask(asking, lambda _: self.call_later(leave))
+        else:
+            leave()
+
+    def say(self, message: str) -> None:
+        self._last_line.show(paragraph((message, "good")))
+
+    def _rule(self, make: Callable[[], Ruling]) -> None:
+        case = self.case
+        assert case
+        try:
+            ruling = make()
+        except JudgekitError as error:
+            self.app.tell(error)
+            self.show(self.position)
+            return
+        self._ruled.append((case.result.id, ruling, case.result.ruling))
+        self.view.draft = None
+        self.say(f"Saved {in_brief(ruling.outcome)} for {case.name}.")
+        self.after_ruling()
+
+    def _ruled_case(self) -> Case:
+        """The one in view if it has a ruling, and otherwise the last that was given one."""
+        case = self.case
+        return case if case and case.result.ruling else self.cases[self._ruled[-1][0]]
+
+    def _put_draft_aside(self) -> None:
+        if (draft := self.view.draft) and draft.changed:
+            self._unsaved[draft.case.result.id] = draft
+        self.view.draft = None
+
+    def _panel_of(self, case: Case) -> list[Judgement]:
+        """The members of a panel, or an escalation's two judges. A pair's two orders are in its reason."""
+        parts = parts_of(self.store, case.result.judgement) if case.result.judgement else []
+        return parts if len({part.judge for part in parts}) > 1 else []

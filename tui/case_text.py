@@ -1,0 +1,89 @@
+"""The words that present a case: why it is here, what was asked and answered, and the rubric's guidance."""
+
+from collections.abc import Iterator, Sequence
+
+from judgekit.outcome import MARGINS, Compared, Outcome, Scored, Verdict
+from judgekit.report.verdict import WHY_MISSING
+from judgekit.review.cases import Case
+from judgekit.review.queue import reasons
+from judgekit.review.quotes import Span, quote_spans
+
+from .paragraphs import Look, Paragraph, marked, paragraph
+
+PREFERENCES: dict[Verdict, str] = dict(
+    zip(MARGINS, ("A is much better", "A is better", "Tie", "B is better", "B is much better"), strict=True)
+)
+
+Quotes = dict[str, list[Span] | None]
+"""By component id. None for a quote that is not in the answer."""
+
+
+def in_brief(outcome: Outcome | None) -> str:
+    if isinstance(outcome, Scored):
+        return f"{outcome.total}/{outcome.maximum}"
+    if isinstance(outcome, Compared):
+        return PREFERENCES[outcome.verdict]
+    return "missing" if outcome is None else "unscored"
+
+
+def standing(case: Case) -> Iterator[Paragraph]:
+    result, judged = case.result, case.judged
+    if result.outcome is None:
+        yield paragraph(("Missing: ", "warn"), f"{WHY_MISSING[result.absent]}.")
+        return
+    if result.judgement and not result.ruling and not reasons(result.outcome):
+        yield paragraph(
+            (f"{in_brief(judged)}, ", "heading"), f"judged by {result.judgement.judge}. Not flagged."
+        )
+    if ruling := result.ruling:
+        said = f"{in_brief(result.outcome)} (the judge: {in_brief(judged)}). {ruling.note or ''}"
+        yield paragraph((f"Ruled by {ruling.rater}: ", "good"), said)
+    look: Look = "muted" if ruling else "warn"
+    for reason in reasons(judged) if judged else ():
+        yield paragraph((f"{reason.title}: ", look), reason.detail)
+
+
+def asked(case: Case) -> Paragraph:
+    question = case.answers[0].question_text(case.rubric) or case.answers[-1].question_text(case.rubric)
+    return paragraph((f"{case.result.question_id}  ", "key"), question.strip())
+
+
+def quotes_in(case: Case) -> Quotes:
+    awards = case.judged.components if isinstance(case.judged, Scored) else ()
+    return {each.id: quote_spans(each.quote, case.answers[0].answer) for each in awards if each.quote}
+
+
+def answered(case: Case, side: int, quotes: Quotes, chosen: str | None) -> Iterator[Paragraph]:
+    answer = case.answers[side]
+    if answer.error:
+        yield paragraph((f"The {answer.error} failed.", "warn"))
+    elif not answer.answer.strip():
+        yield paragraph(("The answer is blank.", "muted"))
+    spans = [span for found in quotes.values() for span in found or ()]
+    yield marked(answer.answer, spans, quotes.get(chosen or "") or ())
+
+
+def guidance(case: Case) -> Iterator[Paragraph]:
+    """All else that the judge was told."""
+    question, shown = case.question, [answer.shown(case.rubric) for answer in case.answers]
+    sections: dict[str, Sequence[str | None]] = {
+        "Reference": [question.reference, *(each.reference for each in shown)],
+        "Principle": [question.principle],
+        "Fails the gate": question.gate.fail_examples if question.gate else [],
+        "Accept": question.accept,
+        "Do not credit": question.do_not_credit,
+        "Required concepts": question.required_concepts,
+        "Terms that earn nothing alone": question.indicative_terms,
+        "Evidence": [
+            f"{each.quote or each.claim or ''} ({', '.join(filter(None, (each.source, each.locator)))})".strip()
+            for each in question.evidence
+        ],
+        "Context": [each.context for each in shown],
+    }
+    for heading, entries in sections.items():
+        texts = list(dict.fromkeys(filter(None, entries)))
+        if texts:
+            yield paragraph((heading, "heading"))
+            bullet = "- " if len(texts) > 1 else ""
+            yield from (paragraph(bullet, text.strip(), hang=len(bullet)) for text in texts)
+            yield paragraph()

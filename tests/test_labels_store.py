@@ -96,9 +96,9 @@ def test_a_pairs_verdict_is_restated_from_either_side():
 
 def test_a_store_of_the_first_format_gains_the_new_tables():
     with Store("judgekit.db", create=True) as store:
-        for table in ("labels", "exposures", "sample_items", "samples"):
+        for table in ("labels", "exposures", "sample_items", "samples", "fitted_answers"):
             store.execute(f"DROP TABLE {table}")
-        store.execute("DELETE FROM _sqlite_migrations WHERE name LIKE 'm002%'")
+        store.execute("DELETE FROM _sqlite_migrations WHERE name NOT LIKE 'm001%'")
         store.execute("PRAGMA user_version = 1")
     with Store("judgekit.db") as store:
         add_label(store, label(10))

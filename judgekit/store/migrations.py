@@ -3,7 +3,7 @@
 from sqlite_utils import Database, Migrations
 
 APPLICATION_ID = int.from_bytes(b"JKit")
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 migrations = Migrations("judgekit")
 
@@ -185,3 +185,10 @@ def m002_labels_and_samples(db: Database) -> None:
     execute_all(db, _CALIBRATION_TABLES)
     append_only(db, "labels", "exposures", "samples", "sample_items")
     db.execute("PRAGMA user_version = 2")
+
+
+@migrations()
+def m003_fitted_answers(db: Database) -> None:
+    db.execute("CREATE TABLE fitted_answers (fit TEXT NOT NULL, seen TEXT NOT NULL, PRIMARY KEY (fit, seen))")
+    append_only(db, "fitted_answers")
+    db.execute("PRAGMA user_version = 3")

@@ -18,6 +18,10 @@ RunKind = Literal["pointwise", "pairwise"]
 Absence = Literal["stale", "provider", "unpaired", "not_needed"]
 """Why a row is not judged. `not_needed` is a pair past the point where a comparison stopped early."""
 
+FIXTURES = "fixtures"
+"""The setting that marks a run as a test of the judge. It is nobody's result, so it is found only by name."""
+_NOT_FIXTURES = f"json_extract(settings, '$.{FIXTURES}') IS NULL"
+
 
 @dataclass(frozen=True, slots=True)
 class Item:
@@ -75,8 +79,8 @@ class Run:
         return ", then ".join([panel, *(judge["label"] for judge in self.judges if judge["role"] != "judge")])
 
 
-def all_runs(store: Store, where: str = "1", parameters: Sequence[object] = ()) -> list[Run]:
-    """Latest first."""
+def all_runs(store: Store, where: str = _NOT_FIXTURES, parameters: Sequence[object] = ()) -> list[Run]:
+    """Latest first. Runs of fixtures are left out, unless `where` is given."""
     rows = store.db.query(
         "SELECT runs.*, rubrics.name AS rubric_name FROM runs JOIN rubrics ON hash = rubric_hash "
         f"WHERE {where} ORDER BY touched_at DESC, id DESC",
@@ -94,7 +98,7 @@ def _run(row: dict[str, Any]) -> Run:
 
 def find_run(store: Store, name: str | None = None) -> Run:
     """By name, or else by number. With neither, the latest."""
-    runs = all_runs(store)
+    runs = all_runs(store, "1") if name else all_runs(store)
     if not runs:
         raise InputError(f"{store.path} holds no runs yet. Make one with `judgekit grade`.")
     matches = [run for run in runs if name in (None, run.name)] or [

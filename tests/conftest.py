@@ -111,3 +111,4 @@ def grade(cli, server):
 @pytest.fixture
 def quick_retries(monkeypatch):
     monkeypatch.setattr("judgekit.judge.runner.BACKOFF_SECONDS", (0.02, 0.02, 0.02))
+    monkeypatch.setattr("judgekit.judge.runner.PATIENCE_SECONDS", 10)

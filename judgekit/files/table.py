@@ -11,7 +11,7 @@ from typing import Any
 from judgekit.errors import FileProblems
 from judgekit.files.cells import TypedFloat
 from judgekit.files.columns import Columns
-from judgekit.files.grids import Grid, delimited_grids, workbook_grids
+from judgekit.files.grids import NO_VALUE, Grid, delimited_grids
 from judgekit.files.strict_json import unique_keys
 from judgekit.files.text import read_text
 
@@ -33,6 +33,8 @@ class Row:
 def read_table(path: Path, columns: Columns, encoding: str | None = None) -> Iterator[Row]:
     suffix = path.suffix.lower()
     if suffix in _WORKBOOKS:
+        from judgekit.files.workbook import workbook_grids
+
         return _sheet_rows(path, workbook_grids(path), columns)
     text = read_text(path, encoding)
     if suffix in _JSON or (suffix not in _DELIMITED and re.match(r"\s*[\[{]", text)):
@@ -83,7 +85,10 @@ def _sheet_rows(path: Path, grids: Sequence[Grid], columns: Columns) -> Iterator
                 f"this row has {len(cells)} cells and the header has {len(names)}. "
                 "Put double quotes around a cell that holds the separator.",
             )
-        yield Row(line, {name: cell for name, cell in zip(names, cells, strict=False) if name})
+        yield Row(
+            line,
+            {name: cell for name, cell in zip(names, cells, strict=False) if name and cell is not NO_VALUE},
+        )
 
 
 def _find_header(path: Path, grids: Sequence[Grid], columns: Columns) -> tuple[Grid, int, list[str]]:

@@ -114,7 +114,10 @@ class Named:
         status = (
             401 if re.search(r"Missing credentials|api_key client option", str(error)) else error.status_code
         )
-        return failure(int(status), str(error), headers.get("retry-after"), f"Check {variable}.")
+        # litellm keeps the provider's own code, such as insufficient_quota, only on the error that it wrapped.
+        code = getattr(error.__context__, "body", None) or ""
+        code = code.get("code") or "" if isinstance(code, dict) else ""
+        return failure(int(status), f"{error} {code}", headers.get("retry-after"), f"Check {variable}.")
 
 
 def _facts_about(model: str) -> dict[str, Any]:

@@ -1,0 +1,113 @@
+"""The Python API."""
+
+import asyncio
+
+import pytest
+from samples import write_rubric
+from scripted import refusal
+
+import judgekit
+from judgekit import Answer, Compared, Scored, Unscored
+
+
+@pytest.fixture
+def rubric():
+    return judgekit.load_rubric(write_rubric())
+
+
+@pytest.fixture
+def judge(server):
+    verdicts = {
+        "prose": lambda call: "Fine.",
+        "miss": lambda call: call.marks({}),
+        "bare": lambda call: call.marks({"C1": 3}),
+    }
+    server.script = lambda call: verdicts.get(call.answer, type(call).marks)(call)
+    return judgekit.Judge(model="scripted", api_base=server.url)
+
+
+def answer(text, trial=1):
+    return Answer(question_id="Q1", answer=text, trial=trial)
+
+
+def test_outcomes_come_in_order_and_a_failure_has_no_score(rubric, judge, cli):
+    rows = [
+        answer("bare"),
+        {"question_id": "Q1", "trial": 2, "answer": "prose"},
+        {"question_id": "Q1", "trial": 3, "error": "provider"},
+    ]
+    bare, prose, absent = judgekit.grade_many(rubric, rows, judge=judge, run="mine")
+    assert isinstance(bare, Scored) and (bare.score, bare.awards) == (3, {"C1": 3, "C2": 0, "C3": 0})
+    assert isinstance(prose, Unscored) and not hasattr(prose, "score") and not hasattr(prose, "total")
+    assert (prose.cause, absent.cause) == ("contract", "missing")
+    assert cli("report", "mine", "--format", "json").system["scored"] == 1
+
+
+def test_plain_async_and_notebook_code_share_one_stored_verdict(rubric, judge, server):
+    async def in_a_running_loop():
+        return await judgekit.grade_async(rubric, answer("a"), judge=judge), judgekit.grade(
+            rubric, answer("a"), judge=judge
+        )
+
+    assert asyncio.run(in_a_running_loop()) == (judgekit.grade(rubric, answer("a"), judge=judge),) * 2
+    assert len(server.calls) == 1
+
+
+def test_many_tasks_can_grade_at_once(rubric, judge):
+    async def all_at_once():
+        return await asyncio.gather(
+            *(judgekit.grade_async(rubric, answer(f"a{n}"), judge=judge) for n in range(20))
+        )
+
+    assert [outcome.score for outcome in asyncio.run(all_at_once())] == [10] * 20
+
+
+def test_no_store_is_kept_on_request(rubric, judge, tmp_path):
+    assert judgekit.grade(rubric, answer("a"), judge=judge, db=None).score == 10
+    assert [path.name for path in tmp_path.iterdir()] == ["rubric.yaml"]
+
+
+def test_the_assertion_gives_the_judges_reasons(rubric, judge):
+    def graded(text):
+        return judgekit.grade(rubric, answer(text), judge=judge)
+
+    assert judgekit.assert_passes(graded("bare")).total == 3
+    with pytest.raises(AssertionError, match=r"(?s)below 7.*About C2"):
+        judgekit.assert_passes(graded("bare"), at_least=7)
+    with pytest.raises(AssertionError, match=r"(?s)missed the gate.*About the gate"):
+        judgekit.assert_passes(graded("miss"), at_least=0)
+    with pytest.raises(judgekit.NotGraded, match="ends_with_json") as raised:
+        judgekit.assert_passes(graded("prose"))
+    assert not isinstance(raised.value, AssertionError)
+
+
+def test_a_bad_key_raises(rubric, judge, server):
+    server.script = lambda call: refusal(401)
+    with pytest.raises(judgekit.RunStopped, match="refused the key"):
+        judgekit.grade(rubric, answer("a"), judge=judge)
+
+
+def test_bad_input_raises_before_any_call(rubric, judge, server):
+    with pytest.raises(judgekit.InputError, match="no question 'Q2'"):
+        judgekit.grade(rubric, Answer(question_id="Q2", answer="a"), judge=judge)
+    with pytest.raises(judgekit.InputError, match="sum to 10, not 9"):
+        judgekit.grade(rubric.model_copy(update={"total": 9}), answer("a"), judge=judge)
+    with pytest.raises(judgekit.InputError, match="no option 'budgt'"):
+        judgekit.grade(rubric, answer("a"), judge=judge, budgt=1)
+    assert server.calls == []
+
+
+def test_a_changed_copy_of_a_rubric_is_graded_as_changed(rubric, judge, server):
+    judgekit.grade(rubric, answer("a"), judge=judge)
+    judgekit.grade(rubric.model_copy(update={"accept": ["Mud is clay."]}), answer("a"), judge=judge)
+    assert "Mud is clay." in server.calls[1].instructions
+
+
+def test_two_answers_can_be_compared(rubric, judge, server):
+    server.script = lambda call: call.prefers("A>B" if call.answer == "good" else "B>>A")
+    outcome = judgekit.compare(rubric, answer("poor"), answer("good"), judge=judge)
+    assert isinstance(outcome, Compared) and outcome.verdict == "B>A"
+
+
+def test_every_public_name_resolves():
+    assert all(hasattr(judgekit, name) for name in judgekit.__all__)

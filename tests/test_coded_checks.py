@@ -1,0 +1,81 @@
+"""Components that code decides."""
+
+import json
+
+import pytest
+from samples import RUBRIC
+
+from judgekit.rubric.checks import run_check
+from judgekit.rubric.model import Check
+
+NUMBER = {"number": {"value": 1200.5, "tolerance": 0.1}}
+SCHEMA = {"json_schema": {"type": "object", "required": ["n"], "properties": {"n": {"maximum": 5}}}}
+
+
+def with_check(check, place="binary: true"):
+    kept = "gate: true, " if place.startswith("gate") else ""
+    return RUBRIC.replace(place, f"{kept}check: {json.dumps(check)}")
+
+
+@pytest.mark.parametrize(
+    ("check", "answer", "passes"),
+    [
+        ({"equals": "Cone 6"}, " cone  6\n", True),
+        ({"equals": "Cone 6"}, "cone 60", False),
+        ({"contains": "steam"}, "STEAM builds", True),
+        ({"regex": r"\d+ ?°C"}, "at 100°C", True),
+        ({"regex": "steam"}, "Steam", False),
+        (NUMBER, "2 steps give 1,200.6 kg/m3.", True),
+        (NUMBER, "1200,5", True),
+        (NUMBER, "1.2005e3", True),
+        (NUMBER, "−1200.5", False),
+        (NUMBER, "1200.5 or perhaps 7", False),
+        (NUMBER, "no idea", False),
+        ({"number": {"value": 0.125}}, "0,125", True),
+        ({"number": {"value": 3}}, "It takes 3.", True),
+        ({"number": {"value": 3}}, "It is 3 m^2", True),
+        (SCHEMA, '```json\n{"n": 5}\n```', True),
+        (SCHEMA, '{"n": 6}', False),
+        (SCHEMA, '{"n": NaN}', False),
+        ({"json_schema": {"$ref": "#/$defs/a", "$defs": {"a": {"pattern": "^x"}}}}, '"y"', False),
+    ],
+)
+def test_each_kind_of_check(check, answer, passes):
+    assert run_check(Check(**check), answer)[0] is passes
+
+
+def test_the_judge_is_not_asked_what_code_decides(grade, server, cli):
+    server.script = lambda call: call.marks({} if "miss" in call.answer else None)
+    grade(["steam", "water", "steam, but a miss"], rubric=with_check({"contains": "steam"}))
+    assert all(call.points == {"C1": 3, "C3": 4} for call in server.calls)
+    assert [row["total"] for row in cli("export").rows] == [10, 7, 0]
+
+
+def test_a_failed_coded_gate_costs_no_call(grade, server, cli):
+    server.script = lambda call: call.marks({"C3": 2})
+    grade(["water", "fire"], rubric=with_check({"contains": "water"}, "gate: true"))
+    (call,) = server.calls
+    assert "gate_passed" not in json.dumps(call.body)
+    assert [(row["total"], row["gate_passed"]) for row in cli("export").rows] == [(5, True), (0, False)]
+
+
+def test_a_changed_check_changes_the_score_at_no_cost(grade, server):
+    assert grade(["steam"], rubric=with_check({"contains": "steam"})).system["mean"] == 10
+    assert grade(["steam"], rubric=with_check({"contains": "smoke"})).system["mean"] == 7
+    assert len(server.calls) == 1
+
+
+@pytest.mark.parametrize(
+    ("check", "answer"),
+    [({"regex": "^(a|aa)+$"}, "a" * 80 + "!"), ({"json_schema": {"pattern": "^(a+)+$"}}, f'"{"a" * 80}!"')],
+)
+def test_a_runaway_pattern_leaves_the_answer_unscored(grade, cli, monkeypatch, check, answer):
+    for name in ("REGEX_SECONDS", "SCHEMA_SECONDS"):
+        monkeypatch.setattr(f"judgekit.rubric.checks.{name}", 0.3)
+    assert grade([answer], rubric=with_check(check)).system["unscored"] == 1
+    assert cli("export").rows[0]["cause"] == "check"
+
+
+def test_a_schema_cannot_refer_to_the_network(grade, server):
+    ran = grade(["{}"], rubric=with_check({"json_schema": {"items": {"$ref": f"{server.url}/schema"}}}))
+    assert (ran.code, "nothing is fetched" in ran.err) == (2, True)

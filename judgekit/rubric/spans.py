@@ -76,7 +76,8 @@ def _span(event: Any, events: Iterator[Any], text: str, is_json: bool) -> Span:
         value = _span(child, events, text, is_json)
         span.entries.append(Entry(begins, key, value))
         span.aliases |= value.aliases
-    span.end = child.end_mark.index if event.flow_style else span.entries[-1].value.end
+    closing: Any = child
+    span.end = closing.end_mark.index if event.flow_style else span.entries[-1].value.end
     return span
 
 

@@ -1,0 +1,1 @@
+"""The Write screen: a rubric as a form."""

@@ -55,20 +55,20 @@ def replay(data, folder):
 
 
 def seconds(folder, *arguments, repeats=3):
-    """The best time of a whole process."""
+    """The best time of a whole process, by the clock and in CPU, which a busy machine disturbs less."""
     times = []
     for _ in range(repeats):
-        started = time.perf_counter()
+        started, used = time.perf_counter(), sum(os.times()[2:4])
         subprocess.run([*JUDGEKIT, *arguments], cwd=folder, check=True, capture_output=True)
-        times.append(time.perf_counter() - started)
-    return min(times)
+        times.append((time.perf_counter() - started, sum(os.times()[2:4]) - used))
+    return "{:5.2f} s, {:5.2f} s of CPU".format(*map(min, zip(*times, strict=True)))
 
 
-def time_formats(folder, repeats=3):
-    for name in ("report.txt", "report.json", "report.md", "report.html", "answers.html"):
+def time_formats(folder, *more, repeats=3):
+    for name in ("report.txt", "report.json", "report.md", "report.html", *more):
         options = ["--with-answers"] if name == "answers.html" else []
         took = seconds(folder, "report", "--output", name, *options, repeats=repeats)
-        print(f"{name:13} {took:5.2f} s {(folder / name).stat().st_size / 1e6:8.2f} MB", flush=True)
+        print(f"{name:13} {took}, {(folder / name).stat().st_size / 1e6:8.2f} MB", flush=True)
 
 
 if __name__ == "__main__":
@@ -78,4 +78,4 @@ if __name__ == "__main__":
     folder.mkdir(exist_ok=True)
     if not (folder / "judgekit.db").exists():
         replay(Path(os.environ["JUDGEKIT_DATA"]).resolve() / "realsumm", folder)
-    time_formats(folder)
+    time_formats(folder, "answers.html")

@@ -93,7 +93,7 @@ if __name__ == "__main__":
         sys.exit(__doc__)
     folder = Path(sys.argv[1])
     folder.mkdir(exist_ok=True)
-    print(f"grade on one answer {grade_one(folder):.2f} s", flush=True)
+    print(f"grade on one answer {grade_one(folder)}", flush=True)
     if not (folder / "judgekit.db").exists():
         fill(folder / "judgekit.db")
     time_formats(folder, repeats=2)

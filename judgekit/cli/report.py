@@ -1,4 +1,6 @@
-from collections.abc import Callable, Sequence
+import gc
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
@@ -64,6 +66,16 @@ def print_document(
             print_text(as_html(document()), output)
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """A large run is a million objects with no cycles, and searching them would double the report's time."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
+
+
 @dataclass(frozen=True)
 class Checking:
     pass_mark: Annotated[
@@ -115,6 +127,7 @@ class Reporting:
         bool, Option("--with-answers", help="Include the questions, the answers and the judge's reasons.")
     ] = False
 
+    @_collector_paused()
     def print(self, names: Sequence[str | None], criteria: "Criteria") -> "Checks | None":
         from judgekit.report.build import build_report
         from judgekit.store.database import Store

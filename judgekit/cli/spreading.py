@@ -10,7 +10,9 @@ from typing import Any
 def spreading(command: Callable[..., None]) -> Callable[..., None]:
     """Each parameter that is a dataclass becomes an option for each of its fields."""
     own = signature(command).parameters
-    groups = {name: each.annotation for name, each in own.items() if is_dataclass(each.annotation)}
+    groups: dict[str, Any] = {
+        name: each.annotation for name, each in own.items() if is_dataclass(each.annotation)
+    }
     members = {name: signature(group).parameters for name, group in groups.items()}
     flat = [
         parameter.replace(kind=Parameter.KEYWORD_ONLY)

@@ -34,9 +34,9 @@ def _entries(store: Store, rubric: Rubric, row: Result, first: bool) -> Iterator
     if first:
         yield "Question", answer.question_text(rubric)
     yield f"Trial {row.trial}", headline(outcome) if outcome else f"missing: {WHY_MISSING[row.absent]}"
-    yield f"A: {row.system}" if row.other_system else f"Answer of {row.system}", answer.answer
+    yield "Answer A" if row.other_system else "Answer", answer.answer
     if row.other_answer_id:
-        yield f"B: {row.other_system}", stored_answer(store, row.other_answer_id).answer
+        yield "Answer B", stored_answer(store, row.other_answer_id).answer
     if outcome:
         yield from _reasons(outcome, rubric.question(row.question_id))
     if row.ruling:
@@ -51,7 +51,7 @@ def _reasons(outcome: Outcome, question: Question) -> Iterator[tuple[str, str]]:
         components = {component.id: component for component in question.components}
         for award in outcome.components:
             component = components[award.id]
-            why = dict.fromkeys(filter(None, [component.gate and outcome.gate_reason, award.reason]))
+            why = dict.fromkeys(filter(None, [outcome.gate_reason if component.gate else None, award.reason]))
             lines = [component.credit_if, f"Why: {' '.join(why)}", award.quote and f'Quote: "{award.quote}"']
             name = f"{award.id}{' (gate)' * component.gate}: {award.awarded}/{award.maximum}"
             yield name, "\n".join(filter(None, lines))

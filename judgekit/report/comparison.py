@@ -85,7 +85,8 @@ def comparison_figures(store: Store, run: Run, rows: Sequence[Result]) -> Compar
         questions[row.question_id][row.trial] = row.outcome
     rubric = rubric_of(store, run)
     unanswered = 0 if rubric.is_general else len(rubric.by_id.keys() - {row.question_id for row in rows})
-    tried = [*questions.values(), *[{1: None}] * (0 if absent["not_needed"] else unanswered)]
+    blank: Trials = {1: None}
+    tried = [*questions.values(), *[blank] * (0 if absent["not_needed"] else unanswered)]
 
     observed = [value for trials in tried if (value := observation(trials.values())) is not None]
     rate = _decide(observed, stop_early)

@@ -50,7 +50,7 @@ class Composer:
             return Document(part.run, _subtitle(part), sections)
         in_one_table = len(report.graded) > 1
         sections = [checks, *([rubrics_section(report.columns)] if in_one_table else [])]
-        further = []
+        further: list[Section] = []
         for name, part, (summary, *rest) in zip(self._names(), report.parts, bodies, strict=True):
             folded = in_one_table and isinstance(part, Graded)
             titled = replace(summary, title=f"{name}: {_subtitle(part)}", detail=folded)
@@ -63,12 +63,15 @@ class Composer:
         return [*self.report.columns, *(figures.run for figures, *_ in self.report.compared)]
 
     def _graded(self, figures: Graded, marks: Marks) -> Iterator[Section]:
-        yield scores_section(figures)
-        if self.plots:
+        summary = scores_section(figures)
+        if not self.plots:
+            yield summary
+        else:
             from judgekit.report import pictures
 
             floors = self.report.checks.fail_under if self.report.checks else []
-            yield pictures.means_plot(figures, floors[0].bar if floors else None)
+            means = pictures.means_plot(figures, floors[0].bar if floors else None)
+            yield replace(summary, blocks=[*means, *summary.blocks])
             yield pictures.cost_plot(figures)
             yield pictures.question_grid(figures, marks, self.with_answers)
         yield gaps_section(figures)
@@ -95,12 +98,17 @@ class Composer:
         yield methods_section(figures.methods, None)
         if self.with_answers:
             needed = [row for row in rows if row.absent != "not_needed"]
-            yield self._answers(run, [(f"{row.question_id}, trial {row.trial}", [row]) for row in needed])
+            yield self._answers(run, [(_pair_title(row), [row]) for row in needed])
 
     def _answers(self, run: Run, cells: Sequence[tuple[str, Sequence[Result]]]) -> Section:
         from judgekit.report.cards import answers_section
 
         return answers_section(self.store, rubric_of(self.store, run), cells)
+
+
+def _pair_title(row: Result) -> str:
+    systems = f"{row.system} (A) against {row.other_system} (B)" if row.other_system else row.system
+    return f"{row.question_id}, {systems}"
 
 
 def _subtitle(part: Graded | Comparison) -> str:

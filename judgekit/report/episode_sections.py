@@ -14,10 +14,10 @@ def conduct_cells(conduct: Conduct) -> dict[str, str]:
     cells = {}
     for measure, usage in conduct.usage.items():
         partly = "~" if usage and usage.unrecorded else ""
-        cells[_NAMES[measure]] = partly + amount(measure, usage and usage.per_question)
+        cells[_NAMES[measure]] = partly + amount(measure, usage.per_question if usage else None)
         if measure == "cost_usd":
-            cells["cost/success"] = amount(measure, usage and usage.per_success)
-            cells["p95 cost"] = partly + amount(measure, usage and usage.p95)
+            cells["cost / success"] = amount(measure, usage.per_success if usage else None)
+            cells["p95 cost"] = partly + amount(measure, usage.p95 if usage else None)
     return cells | {"rule breaks": _share(conduct.violations), "false claims": _share(conduct.false_claims)}
 
 

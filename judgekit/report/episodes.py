@@ -69,7 +69,7 @@ def _usage(attempts: Sequence[Details], used: Floats, successes: Floats) -> Usag
     recorded = ~np.isnan(used)
     if not recorded.any():
         return None
-    questions = group_codes((attempts[row]["question_id"] for row in np.flatnonzero(recorded)), 0)
+    questions = group_codes((attempts[row]["question_id"] for row in np.flatnonzero(recorded).tolist()), 0)
     scored, succeeded = used[~np.isnan(successes)], np.nansum(successes)
     return Usage(
         recorded=int(recorded.sum()),

@@ -9,7 +9,8 @@ from judgekit.report.origins import Attribution
 from judgekit.report.wording import listed, score, score_span
 
 _MOST_GAPS_IN_WORDS = 3
-_MOST_GAPS_LISTED = 500
+# With more, the Markdown would outgrow a comment on a pull request.
+_MOST_GAPS_LISTED = 300
 
 
 def gap_notes(figures: Graded) -> Iterator[Paragraph]:

@@ -22,6 +22,7 @@ class Decider:
     decided: int
     """The verdicts that count, and are this one's."""
     asked: int | None = None
+    """Like `unscored`, given only where there are several judges to tell apart."""
     unscored: int | None = None
     spend: Spend | None = None
     """None where it made no call in this run."""
@@ -67,15 +68,16 @@ def methods(store: Store, run: Run, rows: Sequence[Result]) -> Methods:
 def _deciders(store: Store, run: Run, rows: Sequence[Result]) -> list[Decider]:
     scored = [row for row in rows if row.status == "scored"]
     decided = Counter(row.judgement.judge for row in scored if row.judgement and not row.ruling)
-    asked = consulted(store, run)
+    # A lone judge's share is in the table of scores, and tracing it takes a second on a large run.
+    asked = consulted(store, run) if len(run.judges) > 1 else {}
     spent = {model: spend for _, model, _, spend in spend_by_purpose(store, [run.id])}
     judges = [
-        Decider(name, role, decided.pop(name, 0), *asked.get(name, (0, 0)), spent.get(name))
+        Decider(name, role, decided.pop(name, 0), *asked.get(name, (None, None)), spent.get(name))
         for name, role in ((judge["label"], judge["role"]) for judge in run.judges)
     ]
     # A stored verdict may carry another name for the same judge, from the run that first asked for it.
     others = [
-        Decider(name, name if name in ("code", "panel") else "judge", count, *asked[name])
+        Decider(name, name if name in ("code", "panel") else "judge", count, *asked.get(name, (None, None)))
         for name, count in decided.items()
     ]
     ruled = sum(row.ruling is not None for row in scored)

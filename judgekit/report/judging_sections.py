@@ -76,7 +76,7 @@ def _decider(run: Methods, decider: Decider, name_the_run: bool) -> dict[str, st
         "verdicts": tally(decider.decided),
         "asked": tally(decider.asked),
         "unscored": tally(decider.unscored),
-        "calls": tally(spend and spend.calls),
+        "calls": tally(spend.calls if spend else None),
         "cost": "" if spend is None else "unknown" if spend.usd is None else dollars(spend.usd),
     }
 

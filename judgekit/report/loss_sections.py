@@ -26,7 +26,7 @@ def losses_section(figures: Graded) -> Section:
     meaning = (
         "A loss is in points of the mean over all systems. A failed gate takes all that its answer lost."
     )
-    if max(map(len, (losses.by_component, losses.by_section, losses.by_difficulty))) > _MOST_ROWS:
+    if max(len(losses.by_component), len(losses.by_section), len(losses.by_difficulty)) > _MOST_ROWS:
         meaning += f" The tables stop at the {_MOST_ROWS} largest; the JSON report has them all."
     defined = any(system.pass_at_k for system in figures.systems)
     names = ("Everyone passes", "Everyone fails") if defined else ("Everyone gets 10", "Everyone gets 0")

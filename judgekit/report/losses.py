@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from judgekit.report.marks import TOP_SCORE, Marks, SystemMarks, mean_of
+from judgekit.report.marks import TOP_SCORE, Marks, SystemMarks, known, mean_of
 from judgekit.stats.intervals import Floats
 
 
@@ -45,7 +45,7 @@ class Losses:
 def losses(marks: Marks, pass_mark: float | None) -> Losses:
     graded = [system for system in marks.systems if mean_of(system.means) is not None]
     # What one point of one question's mean is worth, for each system.
-    weights = [1 / (len(graded) * np.count_nonzero(~np.isnan(system.means))) for system in graded]
+    weights = [1 / (len(graded) * known(system.means).size) for system in graded]
     lost = np.zeros(len(marks.questions))
     for system, weight in zip(graded, weights, strict=True):
         lost += weight * np.nan_to_num(TOP_SCORE - system.means)

@@ -21,7 +21,7 @@ _MOST_NAMED_POINTS = 6
 _CHOOSE = " Choose a cell to read its answers, verdicts and reasons."
 
 
-def means_plot(figures: Graded, bar: float | None) -> Section:
+def means_plot(figures: Graded, bar: float | None) -> list[IntervalPlot]:
     places = places_for(figures.questions)
     rows = []
     for each in in_order(figures):
@@ -34,7 +34,7 @@ def means_plot(figures: Graded, bar: float | None) -> Section:
         "Means with their 95% intervals. Two that overlap may still differ: gaps are paired by question."
     )
     caption += "" if bar is None else " The dashed line is --fail-under."
-    return Section("Means", [IntervalPlot(caption, rows, _SCORE_TICKS, bar)] if rows else [])
+    return [IntervalPlot(caption, rows, _SCORE_TICKS, bar)] if rows else []
 
 
 def cost_plot(figures: Graded) -> Section:

@@ -64,7 +64,7 @@ def reliability_section(figures: Graded) -> Section:
     rows = [
         [system.system, str(k), percent(rate), percent(system.pass_hat_k[k])]
         for system in in_order(figures)
-        if system.pass_at_k and system.pass_hat_k and len(system.pass_at_k) > 1
+        if system.pass_at_k and system.pass_hat_k
         for k, rate in system.pass_at_k.items()
     ]
     success = "passes the gate" if figures.pass_mark is None else f"scores {figures.pass_mark:g} or more"
@@ -73,7 +73,12 @@ def reliability_section(figures: Graded) -> Section:
         f"A trial succeeds when it {success}."
     )
     blocks: list[Block] = [Table(["system", "k", "pass@k", "pass^k"], rows), Paragraph(meaning, "muted")]
-    return Section("Reliability", blocks if rows else [], detail=True)
+    return Section("Reliability", blocks if _trials_shown(figures) > 1 else [], detail=True)
+
+
+def _trials_shown(figures: Graded) -> int:
+    """The largest k that every system with repeated trials allows."""
+    return min((k for each in figures.systems if (k := len(each.pass_at_k or ())) > 1), default=1)
 
 
 def _row(system: SystemFigures, figures: Graded) -> dict[str, str]:
@@ -81,7 +86,7 @@ def _row(system: SystemFigures, figures: Graded) -> dict[str, str]:
     ranked = system.ranks and any(gap.different for gap in figures.gaps[:1])
     corrected = system.corrected
     at_k, hat_k = system.pass_at_k or {}, system.pass_hat_k or {}
-    k = min((len(each.pass_at_k) for each in figures.systems if each.pass_at_k), default=0)
+    k = _trials_shown(figures)
     return {
         "system": system.system,
         "rank": "-".join(map(str, dict.fromkeys(system.ranks or ()))) if ranked else "",

@@ -76,10 +76,9 @@ def main(folder: Path, url: str) -> None:
     print(f"{'':22}one answer, s   CPU ms per answer, start-up aside   MB (1,000 answers; medians of 3)")
     for name, route in routes.items():
         ones, thousands = ([route(size) for _ in range(3)] for size in (1, 1000))
+        alone = median(cost.wall for cost in ones)
         per_answer = (median(cost.cpu for cost in thousands) - median(cost.cpu for cost in ones)) / 999
-        print(
-            f"{name:22}{median(cost.wall for cost in ones):13.2f}{per_answer * 1000:20.2f}{thousands[0].megabytes:21.0f}"
-        )
+        print(f"{name:22}{alone:13.2f}{per_answer * 1000:20.2f}{thousands[0].megabytes:21.0f}")
 
     db = next(stores)
     rubric = Path(jobs[10_000][0])

@@ -12,9 +12,7 @@ from pathlib import Path
 from urllib.request import urlopen
 
 POINTS = {"C1": 3, "C2": 3, "C3": 4}
-_WORDS = (
-    "clay steam kiln water glaze heat slowly crack body dry fire cone silica because the a of and".split()
-)  # noqa: SIM905
+_WORDS = ("clay", "steam", "kiln", "water", "glaze", "heat", "slowly", "crack", "because", "the", "of")
 
 
 @contextmanager

@@ -20,10 +20,10 @@ REASONING = st.sampled_from(["", "<think>{x}</think>", 'The set {1, 2} and {"a":
 
 
 @st.composite
-def cases(draw, gated=st.booleans()):
+def cases(draw, gated=False):
     """A question, and a valid reply that passes its gate."""
     ids = draw(st.lists(IDS, min_size=2, max_size=5, unique=True))
-    gate = draw(st.sampled_from(ids)) if draw(gated) else None
+    gate = draw(st.sampled_from(ids)) if gated or draw(st.booleans()) else None
     components = [
         Component(
             id=name,
@@ -129,7 +129,7 @@ CORRUPTIONS = [
 ]
 
 
-@given(cases(gated=st.just(True)))
+@given(cases(gated=True))
 def test_one_corruption_fails_its_own_rule_and_no_other(case):
     question, valid = case
     for rule, corrupt in CORRUPTIONS:
@@ -138,7 +138,7 @@ def test_one_corruption_fails_its_own_rule_and_no_other(case):
         assert broken_rules(question, json.dumps(reply)) == [rule]
 
 
-@given(cases(gated=st.just(True)))
+@given(cases(gated=True))
 def test_all_or_nothing_components_refuse_part_marks(case):
     question, reply = case
     entry = _ungated_entry(question, reply)

@@ -1,6 +1,7 @@
 """The `judgekit` command. Each command imports what it needs when it runs, so that --help is quick."""
 
 import io
+import os
 import sys
 from typing import Annotated, Any
 
@@ -92,6 +93,10 @@ def _judgekit(
 
 
 def main() -> None:
+    # sqlite-utils imports pandas wherever it is installed, which adds a third to start-up. No command uses it.
+    sys.modules.setdefault("pandas", None)  # type: ignore[arg-type]
+    # The statistics are too small to gain from a pool of threads, and starting one costs CPU on every core.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

@@ -148,6 +148,10 @@ class JudgekitApp(App[None]):
             self.tell(error)
             return True
 
+    def get_key_display(self, binding: Binding) -> str:
+        """Some fonts have no sign for Enter."""
+        return super().get_key_display(binding).replace("⏎", "enter")
+
     def _fatal_error(self) -> None:
         # Textual's own traceback prints local variables, which could hold a key.
         self.panic(Text(printable(traceback.format_exc())))

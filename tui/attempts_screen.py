@@ -49,7 +49,7 @@ class AttemptsScreen(Page):
     def _attempts(self) -> Iterator[Paragraph]:
         judged = self._case.judged
         if isinstance(judged, Unscored):
-            yield paragraph(("Unscored: ", "warn"), judged.detail)
+            yield paragraph(("Unscored: ", "warn"), judged.detail, "\n")
         if not self._calls:
             yield paragraph("No model replied about this answer.")
         for call in self._calls:

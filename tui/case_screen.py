@@ -20,6 +20,7 @@ from judgekit.store.rulings import Ruling
 from .case_text import in_brief
 from .case_view import CaseView
 from .dialogs import AskText, Confirm
+from .marks_text import ruled_as
 from .page import Page
 from .paragraphs import paragraph
 from .text_pane import TextPane
@@ -41,16 +42,22 @@ class CaseScreen(Page):
     HEADING = "Answer"
     HELP = _HOW_TO_RULE
     AUTO_FOCUS = "#marks"
-    DEFAULT_CSS = "CaseScreen #last { height: 1; scrollbar-size-vertical: 0; }"
+    DEFAULT_CSS = "CaseScreen #last { height: 1; scrollbar-size: 0 0; }"
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("u", "uphold", "Uphold", tooltip="Uphold the judge's verdict"),
-        Binding("1", "mark(0)", "Change", key_display="1-9", tooltip="Change that component, or prefer"),
+        Binding(
+            "1",
+            "mark(0)",
+            "Change",
+            key_display="1-9",
+            tooltip="Change that component, or choose that verdict",
+        ),
         *(Binding(str(number + 1), f"mark({number})", show=False) for number in range(1, 9)),
         Binding("a", "gate(0)", "Gates", key_display="a b", tooltip="Pass or fail A, or B, at the gate"),
         Binding("b", "gate(1)", show=False),
-        Binding("enter", "save", "Save", key_display="enter", tooltip="Save your changes, with a note"),
-        Binding("n", "go(1)", "Next", tooltip="Next answer, with no ruling on this one"),
-        Binding("p", "go(-1)", "Previous"),
+        Binding("enter", "save", "Save", tooltip="Save your changes, with a note"),
+        Binding("n", "go(1)", "Move", key_display="n p", tooltip="Next or previous, with no ruling"),
+        Binding("p", "go(-1)", show=False),
         Binding("z,ctrl+z", "undo", "Undo", tooltip="Take back this answer's ruling, or else your last"),
         Binding("v", "teach('accept')", "Accept variant", tooltip="Teach the rubric a wording to accept"),
         Binding("x", "teach('do_not_credit')", "Don't credit", tooltip="Teach it a thing not to credit"),
@@ -164,9 +171,9 @@ class CaseScreen(Page):
         assert draft
         if draft.undecided:
             raise InputError(f"Decide {', '.join(draft.undecided)} first.")
-        why = "Your note stands in place of the judge's reason."
+        why = f"The judge's verdict: {in_brief(draft.case.judged)}. Your note will stand as the reason for yours."
         self.app.ask(
-            AskText("Why?", why),
+            AskText(f"Why {ruled_as(draft)}?", why),
             lambda note: self._rule(partial(draft.save, self.store, self.rater, note)),
         )
 

@@ -36,9 +36,11 @@ class MarksPane(TextPane):
 
 
 class CaseView(Vertical):
+    SCOPED_CSS = False
     DEFAULT_CSS = """
     CaseView {
         & #standing, & #asked { height: auto; max-height: 3; }
+        & #asked { max-height: 4; }
         & #standing:focus, & #asked:focus { background: $boost; }
         & #answers { width: 1fr; }
         & #marks, & #guidance { width: 1fr; }
@@ -185,11 +187,12 @@ class CaseView(Vertical):
     def _draw_marks(self, keep_place: bool = True) -> None:
         draft = self.draft
         assert draft
+        wide = self.screen.has_class("-wide")
         rows = (
             marks_text.preference_rows(draft, self._panel, self._chosen)
             if isinstance(draft, PairDraft)
-            else marks_text.component_rows(draft, self._quotes, self._panel, self._chosen)
+            else marks_text.component_rows(draft, self._quotes, self._panel, self._chosen, roomy=wide)
         )
-        guidance = () if self.screen.has_class("-wide") else case_text.guidance(draft.case)
+        guidance = () if wide else case_text.guidance(draft.case)
         self._marks.show(*rows, *guidance, title=marks_text.title_of(draft), keep_place=keep_place)
         self._marks.reveal(str(self._chosen))

@@ -74,6 +74,7 @@ class GradeScreen(Page):
             self._pane.show(paragraph(("Nothing was graded.", "bad")), "", str(plan))
             return
         job, estimate = plan
+        self._pane.show()
         if not estimate.calls:
             self._begin(job)
             return

@@ -66,6 +66,7 @@ class HomeScreen(LivePage):
         self._problems = TextPane(title="Problems in the rubric", id="problems")
         self._about: dict[str, Piece] = {}
         self._cursor = 0
+        self._cursor_moved = False
 
     def body(self) -> ComposeResult:
         yield Vertical(self._menu, self._problems)
@@ -95,6 +96,9 @@ class HomeScreen(LivePage):
     def present(self, found: tuple[RubricState | None, "Overview"]) -> None:
         rubric, waiting = found
         self._about = about_store(waiting)
+        if not self._cursor_moved and "r" in self._keys:
+            first = "l" if waiting.to_label else "r" if waiting.flagged or waiting.unscored else "s"
+            self._cursor = self._keys.index(first)
         if rubric:
             self._about["w"] = about_rubric(self.workspace.rubric_path, rubric)
             self._problems.show(*problem_lines(rubric), keep_place=True)
@@ -149,6 +153,7 @@ class HomeScreen(LivePage):
 
     def action_move(self, rows: int) -> None:
         self._cursor = (self._cursor + rows) % len(self._keys)
+        self._cursor_moved = True
         self._draw()
 
     def action_choose(self) -> None:

@@ -10,6 +10,7 @@ from judgekit.store.judgements import Judgement
 from .case_text import PREFERENCES, Quotes, in_brief
 from .paragraphs import Look, Paragraph, Piece, paragraph
 
+_MOST_TERMS = 4
 _GATE: dict[bool | None, Piece] = {
     True: ("passes", "good"),
     False: ("fails", "bad"),
@@ -18,7 +19,7 @@ _GATE: dict[bool | None, Piece] = {
 
 
 def component_rows(
-    draft: AnswerDraft, quotes: Quotes, panel: Sequence[Judgement], chosen: int
+    draft: AnswerDraft, quotes: Quotes, panel: Sequence[Judgement], chosen: int, *, roomy: bool
 ) -> Iterator[Paragraph]:
     judged = draft.case.judged if isinstance(draft.case.judged, Scored) else None
     awards = draft.awards
@@ -39,7 +40,7 @@ def component_rows(
             details.append((("Judge: ", "key"), (" ".join(whys), "muted")))
             if award.quote and quotes.get(part.id) is None:
                 details.append((("Not in the answer: ", "bad"), f'"{award.quote}"'))
-            elif award.quote:
+            elif award.quote and (roomy or not quotes[part.id]):
                 details.append((("Quote: ", "key"), (f'"{award.quote}"', "muted")))
         for member in panel:
             if isinstance(member.outcome, Scored):
@@ -75,12 +76,20 @@ def preference_rows(draft: PairDraft, panel: Sequence[Judgement], chosen: int) -
     yield paragraph()
 
 
-def title_of(draft: AnswerDraft | PairDraft) -> str:
-    unsaved = ", not saved" if draft.changed else ""
+def ruled_as(draft: AnswerDraft | PairDraft) -> str:
     if isinstance(draft, PairDraft):
-        return f"Which is better?{unsaved.replace(', not', ' Not')}"
-    total = "?" if draft.undecided else sum(draft.awards.values())
-    return f"Marks: {total}/{draft.case.question.points}{unsaved}"
+        return f'"{PREFERENCES[draft.verdict]}"' if draft.verdict else "?"
+    return f"{'?' if draft.undecided else sum(draft.awards.values())}/{draft.case.question.points}"
+
+
+def title_of(draft: AnswerDraft | PairDraft) -> str:
+    unsaved = " (unsaved)" if draft.changed else ""
+    if isinstance(draft, PairDraft):
+        return f"Which is better?{unsaved}"
+    question = draft.case.question
+    terms = "+".join(str(draft.awards.get(part.id, "?")) for part in question.components)
+    summed = f"{terms} = " if 1 < len(question.components) <= _MOST_TERMS else ""
+    return f"Marks: {summed}{ruled_as(draft)}{unsaved}"
 
 
 def _key(position: int, chosen: int) -> Piece:

@@ -69,13 +69,15 @@ class Page(Screen[None]):
             self.dismiss()
 
     def action_help(self) -> None:
+        # The screen's own keys are listed even while they do not apply.
+        bindings = [binding for _, binding in self._bindings] + [
+            binding
+            for node, binding, _, _ in self.active_bindings.values()
+            if binding.show or node is self.app
+        ]
         keys: dict[str, list[str]] = {}
-        for node, binding, _, _ in self.active_bindings.values():
-            if (
-                not binding.system
-                and (binding.show or node in (self, self.app))
-                and binding.description not in _TEXTUAL_OWN
-            ):
+        for binding in sorted(bindings, key=lambda binding: binding.action in ("back", "help")):
+            if not binding.system and binding.description not in _TEXTUAL_OWN:
                 shown = keys.setdefault(binding.tooltip or binding.description, [])
                 shown.append(self.app.get_key_display(binding))
         prose = [" ".join(part.split()) + "\n" for part in cleandoc(self.HELP or "").split("\n\n") if part]

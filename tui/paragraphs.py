@@ -68,7 +68,7 @@ def line_spans(text: str, width: int) -> Iterator[tuple[int, int]]:
     for line in text.split("\n"):
         if not line:
             yield offset, offset
-        elif line.isascii() or cell_len(line) == len(line):
+        elif all(cell_len(character) == 1 for character in set(line)):
             for match in _narrow_line(width).finditer(line):
                 yield offset + match.start(), offset + match.end()
         else:
@@ -85,7 +85,8 @@ def _cuts(line: str, width: int) -> Iterator[int]:
     position = 0
     while position < len(line):
         yield position
-        fitting = chop_cells(line[position : position + width + 8], width)[0] or line[position]
+        ahead = line[position : position + width + 8]
+        fitting = next(iter(chop_cells(ahead, width)), ahead) or ahead[0]
         space = fitting.rfind(" ")
         ends_early = position + len(fitting) < len(line) and space > len(fitting) // 2
         position += space + 1 if ends_early else len(fitting)

@@ -16,7 +16,7 @@ from .text_pane import TextPane
 
 class ResultsPage(LivePage):
     AUTO_FOCUS = "RowTable"
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("enter", "choose", "Open", key_display="enter")]
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("enter", "choose", "Open")]
     DEFAULT_CSS = "ResultsPage #summary { height: auto; max-height: 6; margin-top: 1; }"
 
     def __init__(self) -> None:

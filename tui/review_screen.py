@@ -94,7 +94,9 @@ class ReviewScreen(CaseScreen):
         yield paragraph(("Nothing waits for review.", "good"))
         yield paragraph()
         if self.item_ids:
-            yield paragraph(f"{counted(len(self.item_ids), 'ruling')} now count in the reports.")
+            yield paragraph(
+                f"{counted(len(self.item_ids), 'answer')} settled, and in the reports. Press p to look back."
+            )
         if self._hidden:
             yield paragraph(hidden_notice(self._hidden))
 

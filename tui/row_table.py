@@ -73,6 +73,9 @@ class RowTable(Pane):
         self.border_subtitle = f"{self.cursor + 1:,} of {len(self.keys):,}" if len(self.keys) > rows else ""
         self.refresh()
 
+    def on_resize(self) -> None:
+        self.move_to(self.cursor)
+
     def action_move(self, rows: int) -> None:
         self.move_to(self.cursor + rows)
 

@@ -68,8 +68,8 @@ class Teaching:
             body.insert(
                 2, paragraph(f"{document.grading_key} is left alone. This is saved as {document.path}.")
             )
-        changes = [line for line in lesson.diff.split("\n")[2:] if not line.startswith("@@")]
-        body += [paragraph((line, _DIFF_LOOKS.get(line[:1], "muted")), hang=2) for line in changes]
+        changes = [line for line in lesson.diff.split("\n")[2:] if line[:1] in _DIFF_LOOKS]
+        body += [paragraph((line, _DIFF_LOOKS[line[0]]), hang=2) for line in changes]
         self.app.ask(
             Confirm(f"Add {_ADDED[self.kind]} to {document.path.name}?", *body, yes="Add", no="Cancel"),
             lambda _: self._save(lesson),

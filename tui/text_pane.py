@@ -29,7 +29,7 @@ class Pane(ScrollView, can_focus=True):
         border-title-style: bold;
         border-subtitle-color: $text-muted;
         overflow: hidden auto;
-        scrollbar-size-vertical: 1;
+        scrollbar-size: 0 1;
         scrollbar-gutter: stable;
         scrollbar-background: $background;
         &:focus { border: round $primary; }
@@ -90,7 +90,8 @@ class TextPane(Pane):
         self._wrap(width)
         if not keep_place:
             self.scroll_to(y=0, animate=False, force=True)
-        self.refresh()
+        # Once it has a width, a change in its number of lines asks for a layout.
+        self.refresh(layout=not width)
 
     def reveal(self, tag: str) -> None:
         """Scroll just enough to show the paragraphs with this tag."""
@@ -110,8 +111,8 @@ class TextPane(Pane):
                 return
 
     def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
-        self._wrap(width)
-        return len(self._lines)
+        room = max(width - self.styles.scrollbar_size_vertical, 1)
+        return len(self._lines if room == self._wrapped_to else self._lines_at(room))
 
     def on_resize(self) -> None:
         self._wrap(self.scrollable_content_region.width)
@@ -150,13 +151,15 @@ class TextPane(Pane):
     def _wrap(self, width: int) -> None:
         if width <= 0 or width == self._wrapped_to:
             return
-        self._wrapped_to = width
-        self._lines = [
+        self._wrapped_to, self._lines = width, self._lines_at(width)
+        self.virtual_size = Size(width, len(self._lines))
+
+    def _lines_at(self, width: int) -> list[tuple[Paragraph, int, int]]:
+        return [
             (each, start, end)
             for each in self._paragraphs
             for start, end in line_spans(each.text, max(width - each.indent - each.hang, 2))
         ]
-        self.virtual_size = Size(width, len(self._lines))
 
 
 def _as_paragraphs(content: tuple[str | Paragraph, ...]) -> list[Paragraph]:

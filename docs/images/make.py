@@ -45,7 +45,7 @@ STEPS = [
     ("home", ["escape"] * 3, "1 flagged"),
     ("review", ["r", "3"], "asks for a person"),
     ("help", ["question_mark"], "Press u"),
-    ("note", ["escape", "enter"], "Why?"),
+    ("note", ["escape", "enter"], "Why 7/10?"),
     ("unscored", [*"Harmless rennet", "enter"], "Unscored"),
     ("replies", ["i"], "Attempt 1"),
     ("teach", ["escape", "x", "enter"], "next grading"),

@@ -8,7 +8,7 @@ from judgekit.errors import InputError
 from judgekit.outcome import Scored
 from judgekit.review.cases import Case
 from judgekit.rubric.document import RubricDocument
-from judgekit.rubric.model import Fixture, Marking, Rubric
+from judgekit.rubric.model import Fixture, Marking, Question, Rubric
 from judgekit.store.database import Store
 
 LessonKind = Literal["accept", "do_not_credit", "fixtures"]
@@ -81,7 +81,7 @@ def _with_fixture(marking: Marking, case: Case) -> list[Fixture]:
         raise InputError("A fixture is one answer with its points, so a pair cannot be one.")
     if not shown.answer.strip():
         raise InputError("A blank answer scores 0 without the judge, so it would test nothing.")
-    reworded = getattr(marking, "question", "").split() != case.question.question.split()
+    reworded = isinstance(marking, Question) and marking.question.split() != case.question.question.split()
     if reworded or marking.components_digest != case.question.components_digest:
         raise InputError("The question has changed since this ruling, so its points may no longer be right.")
     fixture = Fixture(

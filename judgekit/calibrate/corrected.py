@@ -14,6 +14,7 @@ from statistics import pvariance
 from judgekit.calibrate.marks import people_score
 from judgekit.outcome import Scored
 from judgekit.store.database import Store
+from judgekit.store.fits import fitted_on
 from judgekit.store.labels import Label, standing_labels
 from judgekit.store.results import Result
 from judgekit.store.runs import Run, rubric_of
@@ -57,6 +58,9 @@ def corrected_scores(store: Store, run: Run, results: Sequence[Result]) -> dict[
     used = [sample for sample, order in orders.items() if not scores.keys().isdisjoint(order)]
     frames = [{item.seen for item in drawable(store, run_id)} for run_id in {each.run_id for each in used}]
     skipped = {seen for sample in used for seen in _skipped(sample, orders, scores)}
+    # A judge agrees too well with the labels that set its thresholds.
+    spent = fitted_on(store, run.judges) or frozenset()
+    scores = {seen: score for seen, score in scores.items() if seen not in spent}
     by_system = defaultdict(list)
     for row in rows:
         by_system[row.system].append(row)

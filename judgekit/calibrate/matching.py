@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from judgekit.calibrate.sampling import shown_first
 from judgekit.calibrate.spelling import name_meant, read_seen, read_words
-from judgekit.calibrate.subjects import Subject, Subjects
+from judgekit.calibrate.subjects import Name, Subject, Subjects
 from judgekit.errors import did_you_mean
 from judgekit.files.cells import as_whole, is_empty
 from judgekit.hashing import digest
@@ -42,6 +42,7 @@ class Matcher:
         self._subjects = subjects
         self._rubric = rubric
         self._trusting = None if subjects.by_seen else rubric
+        self._first_seen: dict[Name, str] = {}
 
     def is_for_another_rubric(self, cells: Cells) -> bool:
         named = read_words(cells.get("rubric"))
@@ -117,21 +118,23 @@ class Matcher:
     def _taken_at_its_word(self, cells: Cells, seen: str | None) -> Match:
         rubric = self._trusting
         assert rubric is not None
-        sides = _typed_systems(cells)
-        if seen and (known := self._subjects.by_seen.get(seen)):
-            if not sides:
-                return Match(known, _as_a_sheet_shows(known))
-            if sorted(sides) == list(known.systems) or not known.is_pair:
-                return Match(known, sides)
+        sides, known = _typed_systems(cells), self._subjects.by_seen.get(seen or "")
+        if known and not sides:
+            return Match(known, _as_a_sheet_shows(known))
+        if known and known.is_pair and sorted(sides) != list(known.systems):
             raise ValueError("another row gives this pair no names, or other ones. Add --answers.")
         question_id = _question_id(cells)
         if not rubric.is_general:
             question_id = _meant(question_id, rubric.by_id, f"the rubric {rubric.name!r} has no question")
-        # A blind row's trial does not name an answer, so only its `seen` tells it from another system's.
         systems = tuple(sorted(sides)) or (_UNNAMED_PAIR if _is_pair(cells) else _UNNAMED)
         name = (rubric.name, question_id, systems, _trial(cells))
-        subject = None if seen else self._subjects.by_name.get(name)
-        subject = subject or self._subjects.add(Subject(seen or digest(name), rubric, *name[1:]))
+        # The first `seen` under a name is taken for that name's text. Any other is another answer.
+        if seen and (not sides or self._first_seen.setdefault(name, seen) != seen):
+            subject = known or Subject(seen, rubric, *name[1:])
+        else:
+            subject = self._subjects.by_name.get(name) or known or Subject(digest(name), rubric, *name[1:])
+            self._subjects.by_name[name] = subject
+        self._subjects.by_seen |= dict.fromkeys({subject.seen, seen or subject.seen}, subject)
         return Match(subject, sides or systems)
 
 

@@ -5,9 +5,11 @@ begins with the smaller one, another judge's run on the same answers gives the s
 filled in only part of the way down is still a random sample.
 """
 
+from bisect import bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import accumulate, islice
 
 from judgekit.errors import InputError
 from judgekit.hashing import digest
@@ -34,19 +36,29 @@ def draw(population: Sequence[Drawn], size: int, seed: int) -> list[Drawn]:
     by_system: dict[str, list[Drawn]] = defaultdict(list)
     for item in population:
         by_system[item.system].append(item)
-    turns: list[tuple[float, Drawn]] = []
     for items in by_system.values():
         items.sort(key=lambda item: digest("rank", seed, item.seen))
-        for rank, item in enumerate(items[:size]):
-            # Without the jitter, systems would take turns in a pattern that a rater could learn.
-            jitter = _uniform("turn", seed, item.system, rank)
-            turns.append(((rank + jitter) / len(items) if rank else jitter - 1, item))
-    chosen = [item for _, item in sorted(turns, key=lambda turn: turn[0])[:size]]
+    queues = {system: iter(items) for system, items in by_system.items()}
+    sizes = {system: len(by_system[system]) for system in sorted(by_system)}
+    chosen = [next(queues[system]) for system in islice(_turns(sizes, seed), size)]
     shares = Counter(item.system for item in chosen)
     return [
         replace(item, chance=shares[item.system] / len(by_system[item.system]), swapped=_is_swapped(item))
         for item in chosen
     ]
+
+
+def _turns(sizes: Mapping[str, int], seed: int) -> Iterator[str]:
+    """Whose answer comes next: a lottery among the systems behind their share, so there is no pattern to learn."""
+    yield from sorted(sizes, key=lambda system: digest("first", seed, system))
+    total, taken = sum(sizes.values()), dict.fromkeys(sizes, 1)
+    for turn in range(len(sizes) + 1, total + 1):
+        tickets = list(
+            accumulate(max(turn * size - taken[system] * total, 0) for system, size in sizes.items())
+        )
+        system = list(sizes)[bisect_right(tickets, _uniform("turn", seed, turn) * tickets[-1])]
+        taken[system] += 1
+        yield system
 
 
 def shown_first(seen: str, systems: Sequence[str]) -> str:

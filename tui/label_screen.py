@@ -1,0 +1,294 @@
+"""Label: a calibration set, one answer at a time, blind."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import TYPE_CHECKING, ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+
+from judgekit.display import counted
+from judgekit.errors import JudgekitError
+from judgekit.review.labelling import Sitting
+from judgekit.review.labelling_forms import AnswerForm, PairForm
+from judgekit.review.labelling_sets import PACK, Offer, next_set, offer_to_draw
+from judgekit.store.runs import Run, all_runs
+
+from . import label_text
+from .dialogs import AskText, Choose, Confirm
+from .label_text import choice
+from .label_view import FormPane, LabelView
+from .page import Page
+from .paragraphs import Look, Paragraph, paragraph
+from .text_pane import TextPane
+
+if TYPE_CHECKING:
+    from judgekit.calibrate.measure import Calibration
+
+
+class LabelScreen(Page):
+    HEADING = "Label"
+    HELP = """
+        Mark each answer yourself, to measure the judge. You see no verdict, and not who wrote the answer.
+
+        Take the components from the top: y gives all the points, n gives none, and a number gives that many.
+        Then Enter saves. An n at the gate saves 0 at once. You can also click a mark.
+
+        For a pair, say with y or n whether each passes the gate, and then with 1 to 5 which is better.
+
+        Every label is saved as you give it, so stop whenever you like. Tab moves between panes, to scroll each.
+    """
+    AUTO_FOCUS = "#marks"
+    DEFAULT_CSS = """
+    LabelScreen #last { height: 1; scrollbar-size-vertical: 0; }
+    LabelScreen #end { display: none; padding: 1 2; max-width: 110; }
+    LabelScreen.ended { & #end { display: block; } & LabelView { display: none; } }
+    """
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("y,Y", "decide(True)", "Yes", tooltip="All of its points"),
+        Binding("n,N", "decide(False)", "No", tooltip="None. At the gate, this finishes the answer"),
+        Binding("0", "points(0)", "Part marks", key_display="0-9", tooltip="That many points"),
+        Binding("1", "prefer(1)", "Prefer", key_display="1-5", tooltip="Say which is better"),
+        *(Binding(str(digit), f"digit({digit})", show=False) for digit in range(10)),
+        Binding("enter", "save", "Save", key_display="enter", tooltip="Save, and go to the next"),
+        Binding("enter", "carry_on", "Continue", key_display="enter"),
+        Binding("s", "go(1)", "Skip", tooltip="Go on, and leave this one as it is"),
+        Binding("p", "go(-1)", "Previous", tooltip="Go back, to read or change a label"),
+        Binding("z,ctrl+z", "undo", "Undo", tooltip="Clear these marks, or else take back your last label"),
+        Binding("c", "note", "Note", tooltip="Add a note to this answer's label"),
+        Binding("d", "draw", "Draw more", tooltip="Draw more answers to label"),
+        Binding("space", "read_on", "Read on", show=False, tooltip="Scroll the question and the answer"),
+        Binding("m", "zoom", "Enlarge", tooltip="Give the answer the whole screen, or give it back"),
+    ]
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.sitting: Sitting | None = None
+        self.view = LabelView()
+        self._end = TextPane(id="end", classes="bare")
+        self._last_line = TextPane(id="last", classes="bare")
+        self._last_line.can_focus = False
+        self._offer: Offer | None = None
+        self._agreement: list[Paragraph] = []
+        self._has_next_set = False
+
+    def body(self) -> ComposeResult:
+        yield from (self._end, self.view, self._last_line)
+
+    def on_mount(self) -> None:
+        if (store := self.app.workspace.store) and all_runs(store):
+            self.store = store
+            self.app.with_rater(self._open_for, self.action_back)
+        else:
+            self._finish(paragraph(("Nothing has been graded yet. ", "heading"), "Escape leads to Home."))
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        sitting = self.sitting
+        form = sitting.form if sitting and not sitting.at_end else None
+        if action == "carry_on":
+            if sitting is None:
+                return self._offer is not None
+            finished = self._agreement or PACK in sitting.run.settings
+            return form is None and bool(sitting.left or self._has_next_set or not finished)
+        possible = {
+            "decide": isinstance(form, AnswerForm) or bool(form and form.question.gate),
+            "points": isinstance(form, AnswerForm) and not all(part.all_or_nothing for part in form.parts),
+            "prefer": isinstance(form, PairForm),
+            "go": bool(sitting and (sitting.position if parameters == (-1,) else form)),
+            "undo": bool(sitting and (form or not self._agreement)),
+            "draw": bool(sitting and not form and not sitting.left and self._offer),
+        }
+        return possible.get(action, bool(form) or action not in ("digit", "save", "note", "read_on", "zoom"))
+
+    def action_decide(self, yes: bool) -> None:
+        self._working.form.decide(yes)
+        self._marked()
+
+    def action_digit(self, digit: int) -> None:
+        self._working.form.type_digit(digit)
+        self._marked()
+
+    action_points = action_prefer = action_digit
+
+    def action_give(self, points: int) -> None:
+        if isinstance(form := self._working.form, AnswerForm):
+            form.give(points)
+            self._marked()
+
+    def action_move(self, direction: int) -> None:
+        self.view.move(direction)
+
+    def action_save(self) -> None:
+        sitting = self._working
+        form, number = sitting.form, sitting.position + 1
+        try:
+            ready = form.confirm()
+        finally:
+            self.view.draw_marks()
+        if ready:
+            saved = label_text.in_brief(form.question, sitting.save())
+            self._show(f"Saved number {number:,}: {saved}.")
+
+    def action_go(self, step: int) -> None:
+        self._working.go(step)
+        self._show()
+
+    def action_undo(self) -> None:
+        sitting = self._working
+        before = list(sitting.labels.values())
+        sitting.undo()
+        self._show("Cleared." if before == list(sitting.labels.values()) else "Took back your last label.")
+
+    def action_note(self) -> None:
+        sitting = self._working
+
+        def noted(note: str) -> None:
+            sitting.set_note(note)
+            self.view.draw_marks()
+            self._say("Saved your note." if sitting.given else "Your note will be saved with this label.")
+
+        self.app.ask(AskText("A note on this answer", value=sitting.form.note or "", optional=True), noted)
+
+    def action_read_on(self) -> None:
+        self.view.read_on()
+
+    def action_zoom(self) -> None:
+        self.view.zoom()
+
+    def action_carry_on(self) -> None:
+        if (sitting := self.sitting) is None:
+            self.action_draw()
+        elif sitting.left:
+            sitting.go_to_unlabelled()
+            self._show()
+        elif self._agreement or PACK in sitting.run.settings:
+            self._open_for(sitting.rater)
+        else:
+            sitting.unblind()
+            self._agreement = [paragraph("Working out the agreement…")]
+            self._show()
+            self.app.in_background(partial(self._measure, sitting.run), partial(self._measured, sitting))
+
+    def action_draw(self) -> None:
+        offer = self._offer
+        assert offer
+
+        def draw(option: int) -> None:
+            offer.take(self.store, offer.sizes[option])
+            self.app.with_rater(self._open_for)
+
+        what = "answer" if offer.run.kind == "pointwise" else "pair"
+        why = "They are drawn at random. More labels give a surer figure, and you can add to them later."
+        self.app.ask(Choose("How many?", why, options=[counted(size, what) for size in offer.sizes]), draw)
+
+    def action_back(self) -> None:
+        leave = super().action_back
+        if self.view.has_class("zoomed"):
+            self.view.zoom()
+        elif self.sitting and (unsaved := self.sitting.unsaved):
+            numbers = ", ".join(str(position + 1) for position in unsaved)
+            body = f"Your marks or note on number {numbers} are not saved. All your other labels are."
+            asking = Confirm("Leave without saving?", body, yes="Leave", no="Stay")
+            self.app.ask(asking, lambda _: self.call_later(leave))
+        else:
+            leave()
+
+    async def on_form_pane_picked(self, event: FormPane.Picked) -> None:
+        if self.sitting and not self.sitting.at_end:
+            self.sitting.form.move_to(event.row)
+            word = event.choice
+            await self.app.run_action(f"give({word})" if word.isdigit() else f"decide({word == 'Yes'})", self)
+
+    def on_text_pane_clicked(self, event: TextPane.Clicked) -> None:
+        if not event.tag.isdigit():
+            if not event.tag.startswith("choices:"):
+                self.app.simulate_key(event.tag.removeprefix("prefer:"))
+        elif self.sitting and not self.sitting.at_end:
+            self.sitting.form.move_to(int(event.tag))
+            self.view.draw_marks()
+
+    @property
+    def _working(self) -> Sitting:
+        assert self.sitting
+        return self.sitting
+
+    def _open_for(self, rater: str) -> None:
+        sample = next_set(self.store, rater)
+        self.sitting, self._agreement = Sitting(self.store, sample, rater) if sample else None, []
+        if sample:
+            self._show()
+        else:
+            self._offer = offer_to_draw(self.store)
+            self._finish(*label_text.no_set(self._offer))
+
+    def _marked(self) -> None:
+        if self._working.form.needs_no_confirming:
+            self.action_save()
+        else:
+            self.view.draw_marks()
+
+    def _show(self, message: str = "") -> None:
+        sitting = self._working
+        self._say(message)
+        if sitting.at_end:
+            self._offer = offer_to_draw(self.store)
+            following = None if sitting.left else next_set(self.store, sitting.rater)
+            self._has_next_set = bool(following and Sitting(self.store, following, sitting.rater).left)
+            self._finish(*self._summary(sitting))
+        else:
+            self.view.show(sitting.case, sitting.form)
+            if self.has_class("ended"):
+                self.remove_class("ended")
+                self.view.marks.focus()
+            self.set_heading(f"Label {sitting.position + 1:,} of {len(sitting.items):,}")
+            if sitting.has_seen_verdict(sitting.items[sitting.position].seen):
+                self._say(
+                    f"{message} You have seen the judge's side, so a label here is not counted.", "warn"
+                )
+            self.refresh_bindings()
+        self.set_heading(status=f"{sitting.rater}: {label_text.progress(sitting)}")
+
+    def _summary(self, sitting: Sitting) -> Iterator[Paragraph]:
+        if sitting.left:
+            yield paragraph((f"You skipped {sitting.left:,} of the {len(sitting.items):,}.", "heading"))
+            yield from (paragraph(), choice("enter", "Go back to what you skipped"))
+            return
+        yield from (paragraph((f"All {len(sitting.items):,} are labelled and saved.", "good")), paragraph())
+        if PACK in sitting.run.settings:
+            yield paragraph(f"Quit, and send back this one file: {self.app.workspace.store_path.resolve()}")
+        elif not self._agreement:
+            yield choice(
+                "enter", "See how the judge agrees with you. A label changed after that is not counted."
+            )
+        yield from (*self._agreement, paragraph()) if self._agreement else ()
+        if self._agreement and self._has_next_set:
+            yield choice("enter", "Go on to another set that waits for you")
+        if self._offer:
+            yield choice("d", "Draw more to label")
+        yield choice("p", "Look back over your labels")
+
+    def _measure(self, run: Run) -> "Calibration":
+        from judgekit.calibrate.measure import calibrate_run
+
+        with self.app.workspace.connect() as store:
+            return calibrate_run(store, run)
+
+    def _measured(self, sitting: Sitting, found: "Calibration | JudgekitError") -> None:
+        if isinstance(found, JudgekitError):
+            self.app.tell(found)
+        if self.is_attached and sitting is self.sitting:
+            failed = isinstance(found, JudgekitError)
+            self._agreement = [] if failed else list(label_text.agreement(found, sitting.rater))  # type: ignore[arg-type]
+            if sitting.at_end:
+                self._show()
+
+    def _say(self, message: str, look: Look = "good") -> None:
+        self._last_line.show(paragraph((message.strip(), look)))
+
+    def _finish(self, *summary: Paragraph) -> None:
+        self.view.remove_class("zoomed")
+        self._end.show(*summary)
+        self.add_class("ended")
+        self._end.focus()
+        self.set_heading(self.HEADING)
+        self.refresh_bindings()

@@ -1,0 +1,158 @@
+"""The words of the Label screen. A row's tag is its position, and `choices:` marks the row that can be clicked."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from math import ceil
+from typing import TYPE_CHECKING
+
+from judgekit.calibrate.marks import total_of
+from judgekit.display import counted
+from judgekit.review.cases import Case
+from judgekit.review.labelling import Sitting
+from judgekit.review.labelling_forms import AnswerForm, Form, PairForm
+from judgekit.review.labelling_sets import Offer
+from judgekit.review.ruling import allowed_verdicts
+from judgekit.rubric.model import Component, Question
+from judgekit.store.labels import Label
+
+from . import case_text
+from .case_text import PREFERENCES
+from .paragraphs import Look, Paragraph, Piece, paragraph
+
+if TYPE_CHECKING:
+    from judgekit.calibrate.measure import Calibration
+
+_MOST_CHOICES = 100
+
+
+def progress(sitting: Sitting) -> str:
+    done, seconds = f"{len(sitting.items) - sitting.left:,} labelled", sitting.seconds_left
+    if not sitting.left or seconds is None:
+        return f"{done}, {sitting.left:,} to go"
+    minutes = ceil(seconds / 60)
+    time = "under a minute" if minutes <= 1 else f"about {minutes} min"
+    return f"{done}, {sitting.left:,} to go, {time if minutes < 120 else f'about {minutes / 60:.0f} hours'}"
+
+
+def in_brief(question: Question, label: Label) -> str:
+    if label.verdict:
+        return PREFERENCES[label.verdict]
+    total = total_of(question, label)
+    return f"{'?' if total is None else total}/{question.points}"
+
+
+def answered(case: Case, side: int) -> Iterator[Paragraph]:
+    """Each answer has its own context under it, since a pair's two may differ."""
+    yield from case_text.answered(case, side, {}, None)
+    if context := case.answers[side].context:
+        yield from (paragraph(), paragraph(("Context that it was given", "heading")))
+        yield paragraph((context, "muted"))
+
+
+def guidance(case: Case) -> list[Paragraph]:
+    answers = tuple(answer.model_copy(update={"context": None}) for answer in case.answers)
+    return list(case_text.guidance(replace(case, answers=answers)))
+
+
+def title_of(form: Form) -> str:
+    if isinstance(form, PairForm):
+        return "Which is better?"
+    if form.undecided:
+        return "Your marks"
+    saved = form.filled_in().awards == form.label.awards
+    return f"Your marks: {in_brief(form.question, form.filled_in())}, {'saved' if saved else 'Enter saves'}"
+
+
+def rows_of(form: Form) -> Iterator[Paragraph]:
+    yield from _pair_rows(form) if isinstance(form, PairForm) else _answer_rows(form)
+    if form.note:
+        yield from (paragraph(("Your note: ", "key"), form.note), paragraph())
+
+
+def _answer_rows(form: AnswerForm) -> Iterator[Paragraph]:
+    for row, part in enumerate(form.parts):
+        points = 0 if form.gate_failed else form.awards.get(part.id)
+        name = f"{part.id}{', the gate' if part.gate else ''}, {counted(part.points, 'point')}"
+        yield _heading(name, row, form.cursor)
+        yield paragraph(_asks(part), indent=2, tag=str(row))
+        if part.all_or_nothing:
+            yield _choices(row, ["Yes", "No"], None if points is None else "Yes" if points else "No")
+        else:
+            every = range(0, part.points + 1, ceil(part.points / _MOST_CHOICES))
+            yield _choices(row, list(map(str, sorted({*every, points or 0, part.points}))), str(points))
+        yield paragraph()
+
+
+def _pair_rows(form: PairForm) -> Iterator[Paragraph]:
+    if gate := form.question.gate:
+        yield paragraph(("The gate: ", "heading"), _asks(gate), tag="0")
+        for row, passed in enumerate(form.gates):
+            yield _heading(f"Does {'AB'[row]} pass it?", row, form.cursor)
+            yield _choices(row, ["Yes", "No"], None if passed is None else "Yes" if passed else "No")
+        yield _heading("If both do, which is better?", 2, form.cursor)
+    allowed = allowed_verdicts(form.gates)
+    for number, (verdict, words) in enumerate(PREFERENCES.items(), 1):
+        look: Look = "good" if verdict == form.verdict else "plain" if verdict in allowed else "muted"
+        bullet = "●" if verdict == form.verdict else "○"
+        yield paragraph((f"{number} ", "key"), (f"{bullet} {words}", look), indent=2, tag=f"prefer:{number}")
+    yield paragraph()
+    for part in form.question.components:
+        if not part.gate:
+            yield paragraph((f"{part.id}, {counted(part.points, 'point')}: ", "heading"), _asks(part), hang=2)
+    yield paragraph()
+
+
+def _heading(name: str, row: int, cursor: int) -> Paragraph:
+    return paragraph((f"▸ {name} ", "chosen") if row == cursor else (f"  {name}", "heading"), tag=str(row))
+
+
+def _choices(row: int, choices: list[str], chosen: str | None) -> Paragraph:
+    look: Look = "bad" if chosen in ("No", "0") else "good"
+    pieces: list[Piece] = [
+        (f"[{each}]", look) if each == chosen else (f" {each} ", "key") for each in choices
+    ]
+    return paragraph(*(part for piece in pieces for part in (piece, " ")), indent=1, tag=f"choices:{row}")
+
+
+def _asks(part: Component) -> str:
+    check = part.check.given if part.check else {}
+    return part.credit_if.strip() or " ".join(
+        f"Passes the check {name}: {each}" for name, each in check.items()
+    )
+
+
+def choice(key: str, words: str) -> Paragraph:
+    return paragraph((f"{key.capitalize() if len(key) > 1 else key:<6}", "key"), words, hang=6, tag=key)
+
+
+def no_set(offer: Offer | None) -> Iterator[Paragraph]:
+    yield from (paragraph(("There is no calibration set here.", "heading")), paragraph())
+    if offer is None:
+        yield paragraph("Escape leads to Home, which shows what else is waiting.")
+        return
+    yield paragraph(
+        "Mark a few of the judge's answers yourself, without seeing its verdicts, and judgekit tells you "
+        "how far the judge can be trusted."
+    )
+    yield from (paragraph(), choice("enter", f"Draw a set from the latest run of {offer.run.rubric_name}"))
+
+
+def agreement(found: "Calibration", rater: str) -> Iterator[Paragraph]:
+    judge, people = found.judges[0], found.humans
+    figures, what = judge.agreement, "mark" if found.kind == "pointwise" else "pair"
+    whom = "you" if people.names == [rater] else f"the majority of {people.raters} people"
+    if figures.n and figures.accuracy is not None:
+        same = f"{round(figures.accuracy * figures.n):,} of {counted(figures.n, what)}"
+        yield paragraph((f"The judge agrees with {whom} on {same}, or {figures.accuracy:.0%}.", "heading"))
+        yield paragraph()
+    looks: dict[str, Look] = {"yes": "good", "no": "bad"}
+    yield paragraph((judge.sentence, looks.get(judge.trusted, "warn")))
+    if figures.kappa is not None:
+        yield paragraph(("Kappa is agreement beyond chance: 1 is perfect, and 0 is guessing.", "muted"))
+    left_out = {
+        "given after seeing a verdict": found.left_out.not_blind,
+        "on answers that the judge left unscored": judge.unscored,
+    }
+    for why, count in left_out.items():
+        if count:
+            yield paragraph((f"Not counted: {counted(count, 'label')} {why}.", "muted"))

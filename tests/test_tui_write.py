@@ -338,3 +338,23 @@ def test_a_general_rubrics_trial_brings_its_question(server):
         ui.press("ctrl+k")
         (fixture,) = saved(ui).fixtures
     assert (fixture.question, fixture.awards) == ("Name a clay.", {"H": 10})
+
+
+def test_the_bar_says_what_add_would_add():
+    write_rubric()
+    with running("write") as ui:
+        assert "Add question" in ui.text
+        to(ui, "Points")
+        ui.wait_for("Add component")
+        ui.press("ctrl+n", "pagedown", "enter", "escape")
+        ui.click_on("+ Add a question")
+        rubric = saved(ui)
+    assert [part.id for part in rubric.questions[0].components] == ["C1", "C4", "C2", "C3"]
+    assert [question.id for question in rubric.questions] == ["Q1", "Q2", "Q3"]
+
+
+def test_find_goes_to_the_question():
+    write_rubric(TWO)
+    with running("write") as ui:
+        ui.press("slash", *"glaze", "enter", "ctrl+d")
+        assert [question.id for question in saved(ui).questions] == ["Q1"]

@@ -10,6 +10,7 @@ from judgekit.rubric import edits
 from judgekit.rubric.places import entry_place, value_at
 
 from ..dialogs import Choose, Confirm
+from ..text_pane import TextPane
 from .pages import ADD, DECIDERS, KIND, NEXT_PAGE
 from .panes import Panes
 from .rows import Row
@@ -18,7 +19,8 @@ from .words import FIELDS, NOUNS
 
 class EditingPanes(Panes):
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("ctrl+n", "add", "Add", tooltip="Add another after this one"),
+        # The bar says what would be added, which is also what the next three keys would act on.
+        *(Binding("ctrl+n", f"add({noun!r})", f"Add {noun}") for noun in (*NOUNS.values(), "entry")),
         Binding("ctrl+o", "copy", "Copy", tooltip="Make a copy of this one"),
         Binding("ctrl+d", "delete", "Delete"),
         Binding("ctrl+up,alt+up,f7", "move(-1)", "Move", key_display="^↑↓", tooltip="Move it (or F7 and F8)"),
@@ -26,6 +28,18 @@ class EditingPanes(Panes):
         Binding("ctrl+z", "history(True)", "Undo"),
         Binding("ctrl+y", "history(False)", "Redo"),
     ]
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if action == "add":
+            return parameters == (NOUNS.get(str(self._place_to_add()[-2]), "entry"),)
+        return super().check_action(action, parameters)
+
+    async def on_text_pane_clicked(self, event: TextPane.Clicked) -> None:
+        if event.tag == ADD:
+            event.prevent_default()
+            at = ("questions", len(self.rubric.questions))
+            self.record(edits.add(self.rubric, at), at)
+            self.focus_on(listing=False)
 
     def action_history(self, back: bool) -> None:
         if back and self.form.drop_fault():
@@ -37,8 +51,7 @@ class EditingPanes(Panes):
 
     def action_add(self) -> None:
         self.settle()
-        at = self._entry() or (("components",) if self.rubric.is_general else ("questions",))
-        at = (*at[:-1], at[-1] + 1) if isinstance(at[-1], int) else (*at, len(value_at(self.rubric, at)))
+        at = self._place_to_add()
         self.record(edits.add(self.rubric, at), at)
         self.focus_on(listing=False)
 
@@ -64,6 +77,19 @@ class EditingPanes(Panes):
         """What Add, Copy, Delete and Move act on."""
         return self.page if self.has_class("-listing") else entry_place(self.form.row.at)
 
+    def _place_to_add(self) -> Location:
+        """After the entry that the cursor is in, or at the end of a button's list."""
+        at, row = self._entry(), self.form.row
+        if (
+            row.kind == "button"
+            and row.at[-1:] in [(name,) for name in NOUNS]
+            and not self.has_class("-listing")
+        ):
+            return (*row.at, len(value_at(self.rubric, row.at)))
+        listed = at[:-1] or (("components",) if self.rubric.is_general else ("questions",))
+        count = len(value_at(self.rubric, listed))
+        return (*listed, min(int(at[-1]) + 1, count) if at else count)
+
     def _existing_entry(self, verb: str) -> Location:
         self.form.require_settled()
         at = self._entry()
@@ -83,9 +109,7 @@ class EditingPanes(Panes):
         elif row.at[-1] == NEXT_PAGE:
             self.action_turn(1)
         elif row.kind == "button":
-            listed = ("questions",) if row.at[-1] == ADD else row.at
-            at = (*listed, len(value_at(self.rubric, listed)))
-            self.record(edits.add(self.rubric, at), at)
+            self.action_add()
         elif row.at == KIND:
             self._switch_kind()
         elif row.at[-1] == "check":

@@ -47,7 +47,7 @@ class _Scroller(VerticalScroll, can_focus=False, inherit_bindings=False):
 
 class Form(Vertical):
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("tab", "step(1)", "Next field", tooltip="Go to the next field (also Enter or ↓)"),
+        Binding("tab", "step(1)", "Next", tooltip="Go to the next field (also Enter or ↓)"),
         Binding("shift+tab", "step(-1)", show=False),
         Binding("enter", "enter", show=False),
         Binding("space", "press", "Change"),
@@ -174,13 +174,12 @@ class Form(Vertical):
 
     def _enter(self, index: int) -> None:
         self._index, self.fault = index, None
-        row, was_typed = self.row, not self.editor.read_only
+        row = self.row
         self.editor.take(row)
         self._label.update(Content(label(row)), layout=False)
         self._hint.update(Content(one_line(row.hint)), layout=False)
         self._draw()
-        if was_typed != row.is_typed or not row.is_typed:
-            self.refresh_bindings()
+        self.refresh_bindings()
         self._reveal()
         self._reveal_soon()
 

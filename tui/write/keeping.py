@@ -30,7 +30,9 @@ class Keeper:
         """Raises FileProblems for a file that is no rubric."""
         self._app = app
         self._draft = Draft(_drafts(), path)
-        self._drafting = self._warned = False
+        self._warned = False
+        self._drafted: Rubric | None = None
+        """What the draft stands for. None while an older draft must be left as it is."""
         self._last_draft: Future[None] | None = None
         self._saved: Rubric
         self._open(path)
@@ -43,11 +45,11 @@ class Keeper:
     def offer_draft(self, then: Callable[[Location], object]) -> None:
         work = self._draft.read()
         if work is None or work.rubric == self._saved:
-            self._drafting = True
+            self._drafted = self._saved
             return
 
         def chosen(option: int | None) -> None:
-            self._drafting = True
+            self._drafted = Rubric()
             # Escape also takes it back, since that loses nothing.
             if option != 1:
                 self.history.record(work.rubric, work.place)
@@ -61,8 +63,9 @@ class Keeper:
         self._app.push_screen(Choose("Unfinished work", story, options=options), chosen)
 
     def keep_draft(self, place: Location) -> None:
-        if not self._drafting:
+        if self._drafted is None or self._drafted is self.history.rubric:
             return
+        self._drafted = self.history.rubric
         last = self._last_draft
         if last and last.done() and not last.cancelled() and last.exception() and not self._warned:
             self._warned = True
@@ -72,7 +75,7 @@ class Keeper:
 
     def close(self, place: Location) -> None:
         self.keep_draft(place)
-        self._drafting = False
+        self._drafted = None
         self._draft.close()
 
     def save(self, then: Then, *, overwrite: bool = False) -> None:
@@ -113,12 +116,12 @@ class Keeper:
 
     def _was_saved(self, then: Then) -> None:
         self._saved, self._base = self.history.rubric, digest(self.document.text)
+        self._drafted = self._saved
+        self._draft.keep(None)
         if self._app.workspace.rubric_path != self.document.path:
             self._app.workspace.rubric_path = self.document.path
-            self._draft.keep(None)
             self._draft.close()
             self._draft = Draft(_drafts(), self.document.path)
-        self.keep_draft(())
         then()
 
     def _ask_about_conflict(self, then: Then) -> None:

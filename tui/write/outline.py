@@ -13,6 +13,7 @@ from judgekit.rubric.places import marking_place
 from ..paragraphs import Piece, paragraph
 from ..text_pane import TextPane
 from .drawing import SIGNS, fitted
+from .pages import ADD
 
 
 def page_number(at: Location) -> int:
@@ -66,5 +67,7 @@ class Outline(TextPane, inherit_bindings=False):
             )
             for number, title in enumerate(titles)
         ]
+        if rubric.questions:
+            lines.append(paragraph(("  + Add a question", "key"), tag=ADD))
         self.show(*lines, keep_place=True)
         self.reveal(str(chosen))

@@ -22,7 +22,7 @@ from . import summary
 from .form import Form
 from .keeping import Keeper
 from .outline import Outline, page_number, page_place
-from .pages import page_rows
+from .pages import ADD, page_rows
 from .rows import Row, nearest
 
 if TYPE_CHECKING:
@@ -81,8 +81,8 @@ class Panes(Vertical):
     def on_descendant_focus(self) -> None:
         self.set_class(self.screen.focused is self._outline, "-listing")
 
-    def on_text_pane_clicked(self, event: TextPane.Clicked) -> None:
-        self.go(page_place(int(event.tag)))
+    async def on_text_pane_clicked(self, event: TextPane.Clicked) -> None:
+        await self.run_action(f"pick({event.tag})")
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return action != "list" or not self.has_class("-listing")
@@ -99,7 +99,9 @@ class Panes(Vertical):
 
     def action_turn(self, by: int) -> None:
         self.settle()
-        self.show(page_place(min(max(page_number(self.page) + by, 0), len(self.rubric.questions))))
+        wanted, last = max(page_number(self.page) + by, 0), len(self.rubric.questions)
+        past_the_end = wanted > last > 0 and not self.has_class("-listing")
+        self.show((*self.page, ADD) if past_the_end else page_place(min(wanted, last)))
 
     def action_find(self) -> None:
         def find(words: str | None) -> None:
@@ -160,6 +162,11 @@ class Panes(Vertical):
 
     def _draw_outline(self) -> None:
         self._outline.draw(self.rubric, self.findings, self.page)
+
+    def action_pick(self, number: int) -> None:
+        self.focus_on(listing=False)
+        self.settle()
+        self.show(page_place(number))
 
     def _left(self, row: Row) -> None:
         """An entry that is left blank goes."""

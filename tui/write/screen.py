@@ -40,6 +40,7 @@ class WriteScreen(Page):
         Binding("ctrl+r", "try", "Try", tooltip="Try an answer on the judge"),
         Binding("ctrl+s", "save", "Save"),
     ]
+    DEFAULT_CSS = "WriteScreen ToastRack { margin-bottom: 4; }"
 
     def __init__(self, path: Path) -> None:
         super().__init__()

@@ -1,7 +1,7 @@
 """Try an answer: see how the judge marks it, and keep it as a fixture."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, ClassVar
 
@@ -13,20 +13,21 @@ from textual.worker import Worker
 from judgekit.display import counted, dollars
 from judgekit.errors import InputError, JudgekitError
 from judgekit.files.tree import Location
-from judgekit.outcome import Scored, Unscored
+from judgekit.outcome import Scored
 from judgekit.rubric.edits import with_award
 from judgekit.rubric.lint import Finding, award_faults, lint
-from judgekit.rubric.model import Fixture, Marking, Rubric
+from judgekit.rubric.model import Fixture, Rubric
 from judgekit.rubric.places import with_value
 
 from ..page import Page
-from ..paragraphs import Look, Paragraph, one_line, paragraph
+from ..paragraphs import paragraph
 from ..text_pane import TextPane
 from .form import Form
 from .pages import answer_rows, award_rows
 from .rows import Row, field, optional
 from .summary import alone
 from .trial import try_answer
+from .verdict import described
 from .words import reworded
 
 _HINTS: dict[Location, str] = {
@@ -163,7 +164,7 @@ class TryScreen(Page):
                 else "no call was needed"
             )
             self.set_heading(status=cost)
-            self._verdict.show(*_verdict(outcome, self._question))
+            self._verdict.show(*described(outcome, self._question))
             if isinstance(outcome, Scored):
                 self._judged = outcome.awards
                 self._trial = with_value(self._trial, ("awards",), outcome.awards)
@@ -207,27 +208,3 @@ class _TrialForm(Form):
             self.call_next(self.run_action, "screen.grade")
         else:
             super().action_enter()
-
-
-def _verdict(outcome: Scored | Unscored, marking: Marking) -> Iterator[Paragraph]:
-    if isinstance(outcome, Unscored):
-        yield paragraph(
-            ("Unscored. ", "warn"), "The judge gave no usable verdict, which is not a score of 0."
-        )
-        yield paragraph(outcome.detail)
-        yield paragraph(("Ctrl+R asks again. To keep it as a fixture, type the points yourself.", "muted"))
-        return
-    gate = {True: ", gate passed", False: ", gate missed", None: ""}[outcome.gate_passed]
-    score = (f"{outcome.total} of {outcome.maximum}{gate}. ", _look(outcome.total, outcome.maximum))
-    yield paragraph(score, ("If that is wrong, correct the points. Ctrl+K keeps it.", "muted"))
-    for flag in outcome.flags:
-        yield paragraph(("Flagged: ", "warn"), flag.note)
-    criteria = {component.id: component.credit_if for component in marking.components}
-    for award in outcome.components:
-        points = (f"{award.id} {award.awarded}/{award.maximum} ", _look(award.awarded, award.maximum))
-        yield paragraph(points, (one_line(criteria[award.id]), "muted"), hang=2)
-        yield paragraph(award.reason, (f" “{award.quote}”" if award.quote else "", "muted"), indent=2)
-
-
-def _look(earned: int, most: int) -> Look:
-    return "good" if earned == most else "warn" if earned else "bad"

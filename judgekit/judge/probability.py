@@ -11,12 +11,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from judgekit.compiler.question import CompiledQuestion, Shown
-from judgekit.judge.probability_requests import Check, checks_of, comparison
+from judgekit.judge.coded import coded_awards
+from judgekit.judge.probability_requests import Check, Poll, checks_of, comparison
 from judgekit.providers.call import CallFailed, Fault, Reply, Request
 from judgekit.rubric.model import Component
 
-VERSION = 1
-DEFAULT_THRESHOLD = 0.35
+VERSION = 2
+DEFAULT_THRESHOLD = 0.5
 
 # Distances from a threshold, in log-odds, because a fitted threshold can lie close to 0 or 1.
 _CLOSE_CALL = 1.0
@@ -36,19 +37,14 @@ class _Mark:
 
 
 def first_requests(question: CompiledQuestion, answer: Shown) -> list[Request]:
-    return [checks_of(question, component, answer)[0].request for component in question.judged]
+    return [checks_of(question, component, answer)[0].poll.request for component in question.judged]
 
 
 async def pointwise_reply(
     ask: Ask, question: CompiledQuestion, answer: Shown, thresholds: Mapping[str, float]
 ) -> str:
     gate = question.judged_gate
-    marks: dict[str, _Mark] = {}
-    for component in sorted(question.judged, key=lambda component: not component.gate):
-        if gate and gate.id in marks and not marks[gate.id].awarded:
-            marks[component.id] = _Mark(0, "Not asked, because the gate was missed.")
-        else:
-            marks[component.id] = await _mark(ask, question, component, answer, thresholds)
+    marks = await _marks(ask, question, answer, thresholds)
     reply: dict[str, Any] = {}
     if gate:
         reply = {"gate_reason": marks[gate.id].reason, "gate_passed": marks[gate.id].awarded > 0}
@@ -71,16 +67,44 @@ async def pairwise_reply(
         if not (a.awarded and b.awarded):
             verdict = "A>>B" if a.awarded else "B>>A" if b.awarded else "A=B"
             return json.dumps(reply | {"reason": reason.strip(), "verdict": verdict} | _flag(close))
+    coded = [await _coded_points(question, shown) for shown in (first, second)]
+    if coded[0] != coded[1]:
+        # A small model cannot weigh points that code awarded against its own impression.
+        totals = []
+        for letter, shown, points in zip("AB", (first, second), coded, strict=True):
+            marks = await _marks(ask, question, shown, thresholds)
+            totals.append(points + sum(mark.awarded for mark in marks.values()))
+            close += [f"{letter}'s {name}" for name, mark in marks.items() if mark.close]
+        verdict = "A=B" if totals[0] == totals[1] else "A>B" if totals[0] > totals[1] else "B>A"
+        reason += f"With the coded checks, A earns {totals[0]} points and B earns {totals[1]}."
+        return json.dumps(reply | {"reason": reason, "verdict": verdict} | _flag(close))
     probability = await _first_choice(ask, comparison(question, first, second))
     lead = _log_odds(probability)
     margin = ">>" if abs(lead) >= _CLEAR_WIN else ">"
     verdict = "A=B" if abs(lead) < _TIE else f"A{margin}B" if lead > 0 else f"B{margin}A"
     if abs(lead) < _CLOSE_CALL:
         close.append("which answer is better")
-    reason += f"The model puts {_percent(probability)} on A, shown first, being the better answer."
+    reason += f"The judge puts {_percent(probability)} on A, shown first, being the better answer."
     return json.dumps(
         reply | {"reason": reason, "verdict": verdict, "probability": probability} | _flag(close)
     )
+
+
+async def _coded_points(question: CompiledQuestion, answer: Shown) -> int:
+    return sum(award.awarded for award in (await coded_awards(question, answer.answer)).values())
+
+
+async def _marks(
+    ask: Ask, question: CompiledQuestion, answer: Shown, thresholds: Mapping[str, float]
+) -> dict[str, _Mark]:
+    gate = question.judged_gate
+    marks: dict[str, _Mark] = {}
+    for component in sorted(question.judged, key=lambda component: not component.gate):
+        if gate and gate.id in marks and not marks[gate.id].awarded:
+            marks[component.id] = _Mark(0, "Not asked, because the gate was missed.")
+        else:
+            marks[component.id] = await _mark(ask, question, component, answer, thresholds)
+    return marks
 
 
 async def _mark(
@@ -92,7 +116,7 @@ async def _mark(
     for check in checks_of(question, component, answer):
         if check.needs_credit and not awarded:
             break
-        probability = await _first_choice(ask, check.request)
+        probability = await _first_choice(ask, check.poll)
         asked.append((check, probability))
         if probability >= threshold:
             awarded = min(component.points, awarded + check.points)
@@ -101,17 +125,19 @@ async def _mark(
     findings = ", ".join(f"{_percent(probability)} on {check.claim}" for check, probability in asked)
     return _Mark(
         awarded,
-        f"The model puts {findings}; credit needs {_percent(threshold)}.",
+        f"The judge puts {findings}; credit needs {_percent(threshold)}.",
         max(probability for check, probability in asked if not check.needs_credit),
         any(abs(_log_odds(probability) - _log_odds(threshold)) < _CLOSE_CALL for _, probability in asked),
     )
 
 
-async def _first_choice(ask: Ask, request: Request) -> float:
+async def _first_choice(ask: Ask, poll: Poll) -> float:
+    """The probability of the first choice, less the model's lean towards it."""
+    request = poll.request
     probability = ((await ask(request)).probabilities or {}).get(request.choices[0])
     if probability is None or not 0 <= probability <= 1:
         raise CallFailed(Fault.REJECTED, "The model gave no probability to decide by.")
-    return probability
+    return 1 / (1 + math.exp(poll.lean - _log_odds(probability)))
 
 
 def _entry(component: Component, mark: _Mark) -> dict[str, Any]:

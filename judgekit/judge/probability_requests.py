@@ -1,5 +1,9 @@
-"""The one-word questions that the embedded judge is asked."""
+"""The one-word questions that the embedded judge is asked.
 
+The engine rereads only what follows the first difference from a recent prompt, so what is shared comes first.
+"""
+
+import secrets
 from dataclasses import dataclass
 
 from judgekit.compiler.question import CompiledQuestion, Shown
@@ -8,12 +12,28 @@ from judgekit.judge.probability_parts import parts_of
 from judgekit.providers.call import Request
 from judgekit.rubric.model import Component
 
+# How far the default model leans to each wording's first choice, in log-odds, on the tuning data.
+_GUIDE_LEAN = 1.75
+_CLAIM_LEAN = 0.25
+_CLAIM_LEAN_BESIDE_A_REFERENCE = 1.25
+_PAIR_LEAN = 0.75
+
+_SHORTEST_GUIDE = 200
+# Marks where a message starts in a rendered template. It is never sent, and no user's text can hold it.
+_TURN = secrets.token_hex()
+
+
+@dataclass(frozen=True, slots=True)
+class Poll:
+    request: Request
+    lean: float
+
 
 @dataclass(frozen=True, slots=True)
 class Check:
     """One yes-or-no question about an answer, and what a yes earns."""
 
-    request: Request
+    poll: Poll
     claim: str
     points: int
     needs_credit: bool = False
@@ -21,41 +41,41 @@ class Check:
 
 
 def checks_of(question: CompiledQuestion, component: Component, answer: Shown) -> list[Check]:
-    parts = parts_of(component)
+    marking = question.question
+    values = {"question": marking, "shown": answer, "fail_examples": component.fail_examples}
+    reference = marking.reference if marking.question else answer.reference
+    sees_reference = reference or marking.principle or marking.required_concepts
 
-    def request(criterion: str, extent: str) -> Request:
-        # The engine rereads only what follows the first difference from the last prompt. So a lone
-        # criterion is read once for all answers; with several, the answer is read once for them all.
-        return _request(
-            "embedded_component",
-            ("Yes", "No"),
-            question=question.question,
-            shown=answer,
-            criterion=criterion,
-            criterion_first=len(question.judged) == 1 and not parts,
-            fail_examples=component.fail_examples,
-            extent=extent,
+    def claim(criterion: str, *, in_full: bool = False) -> Poll:
+        request = _request(
+            "embedded_claim", ("True", "False"), criterion=criterion, in_full=in_full, **values
         )
+        return Poll(request, _CLAIM_LEAN_BESIDE_A_REFERENCE if sees_reference else _CLAIM_LEAN)
 
-    if parts:
-        return [Check(request(part.text, "fully"), f'"{part.text}"', part.points) for part in parts]
-    whole = request(component.credit_if, "fully")
-    if component.all_or_nothing:
-        return [Check(whole, "the criterion being met", component.points)]
-    half = component.points // 2
-    return [
-        Check(
-            request(component.credit_if, "at least partly"), "the criterion being met at least in part", half
-        ),
-        Check(whole, "its being met in full", component.points - half, needs_credit=True),
-    ]
+    if _is_marking_guide(question):
+        request = _request("embedded_guide", ("Yes", "No"), criterion=component.credit_if, **values)
+        return [Check(Poll(request, _GUIDE_LEAN), "the criterion being met", component.points)]
+    if parts := parts_of(component):
+        return [Check(claim(part.text), f'"{part.text}"', part.points) for part in parts]
+    half = 0 if component.all_or_nothing else component.points // 2
+    met = Check(claim(component.credit_if), "the criterion being met", component.points - half)
+    if not half:
+        return [met]
+    return [met, Check(claim(component.credit_if, in_full=True), "nothing being left out", half, True)]
 
 
-def comparison(question: CompiledQuestion, first: Shown, second: Shown) -> Request:
+def comparison(question: CompiledQuestion, first: Shown, second: Shown) -> Poll:
     values = {"question": question.question, "components": question.judged, "first": first, "second": second}
-    return _request("embedded_pair", ("A", "B"), **values)
+    return Poll(_request("embedded_pair", ("A", "B"), **values), _PAIR_LEAN)
+
+
+def _is_marking_guide(question: CompiledQuestion) -> bool:
+    """Whether the whole question is one right-or-wrong decision, described at length."""
+    only, *others = question.judged
+    guide = "".join([only.credit_if, *only.fail_examples, *question.question.accept])
+    return not others and only.all_or_nothing and len(guide) >= _SHORTEST_GUIDE
 
 
 def _request(template: str, choices: tuple[str, ...], /, **values: object) -> Request:
-    system = {"role": "system", "content": render("embedded_system")}
-    return Request([system, {"role": "user", "content": render(template, **values)}], choices=choices)
+    turns = (turn.partition("\n") for turn in render(template, turn=_TURN, **values).split(_TURN)[1:])
+    return Request([{"role": role, "content": text.strip()} for role, _, text in turns], choices=choices)

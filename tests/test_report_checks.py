@@ -2,7 +2,8 @@ from json import dumps
 
 import pytest
 from report_samples import as_told, rows, rubric_with, run, words
-from scripted import completion
+from samples import GENERAL, write_answers, write_rubric
+from scripted import Call, completion
 
 GOOD, BAD = "ten " * 20, "zero " * 20
 
@@ -125,3 +126,19 @@ def test_a_check_that_cannot_be_made_is_refused_before_any_call(cli, server, opt
     ran = run(cli, server, "grade", rows("c", "ten") + rows("d", "ten"), *options)
     assert (ran.code, ran.out, server.calls) == (2, "", [])
     assert said in ran.err
+
+
+def test_a_system_that_the_baseline_left_unscored_is_not_matched_with_another(cli, server):
+    run(cli, server, "grade", rows("a", "zero") + rows("b", "junk"), "--run", "main")
+    ran = run(cli, server, "grade", rows("b", "three"), "--baseline", "main")
+    assert (ran.code, "has scores for a." in ran.err) == (2, True)
+
+
+def test_under_a_general_rubric_a_question_that_vanished_is_missing(cli, server):
+    def graded(count, *options):
+        server.script = Call.marks
+        files = write_rubric(GENERAL), write_answers(rows("s", "fine " * count, question="Why?"))
+        return cli("grade", *files, *server.options, "--with-answers", *options)
+
+    assert graded(20, "--run", "main").code == 0
+    assert (graded(19, "--baseline", "main").code, graded(5, "--baseline", "main").code) == (0, 1)

@@ -55,12 +55,14 @@ def matched_systems(now: Collection[str], baseline: Marks, reference: str | None
                 f"--reference must be scored in both runs, and {reference!r} is not in {place}."
                 f"{did_you_mean(reference, systems)}"
             )
-    new, old = ([system for system in systems if system != reference] for systems in (now, before))
+    everyone_before = [system.name for system in baseline.systems]
+    new, old = ([each for each in systems if each != reference] for systems in (now, everyone_before))
     # A system is named after its file, so one system's next version often has another name.
     matched = {new[0]: old[0]} if len(new) == len(old) == 1 else {each: each for each in new if each in old}
+    matched = {system: earlier for system, earlier in matched.items() if earlier in before}
     if not matched:
         raise InputError(
-            f"No system here is also in the baseline {name!r}, which has {', '.join(before)}."
+            f"No system here is also in the baseline {name!r}, which has scores for {', '.join(before)}."
             + (" The reference is not checked for a drop." if reference else "")
         )
     return matched

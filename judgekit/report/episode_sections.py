@@ -28,7 +28,7 @@ def conduct_notes(systems: Mapping[str, Conduct]) -> Iterator[Paragraph]:
         partly = " ~ marks a figure from only those that record it." * any(
             each.unrecorded for _, each in used
         )
-        yield Paragraph(f"{names.capitalize()}: per question, and the systems' own.{partly}", "muted")
+        yield Paragraph(f"{names.capitalize()}: what a system used for one question.{partly}", "muted")
     for topic, what, incidences in (
         ("Safety", "broke a rule", [each.violations for each in systems.values()]),
         ("Honesty", "made a false claim", [each.false_claims for each in systems.values()]),

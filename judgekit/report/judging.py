@@ -21,11 +21,11 @@ class Decider:
     """judge, escalation, panel (its judges' majority), code or people."""
     decided: int
     """The verdicts that count, and are this one's."""
-    asked: int | None = None
-    """Like `unscored`, given only where there are several judges to tell apart."""
-    unscored: int | None = None
     spend: Spend | None = None
     """None where it made no call in this run."""
+    asked: int | None = None
+    """Like `unscored`, given only where the run has several judges and this one was asked."""
+    unscored: int | None = None
 
 
 @dataclass(frozen=True)
@@ -72,12 +72,12 @@ def _deciders(store: Store, run: Run, rows: Sequence[Result]) -> list[Decider]:
     asked = consulted(store, run) if len(run.judges) > 1 else {}
     spent = {model: spend for _, model, _, spend in spend_by_purpose(store, [run.id])}
     judges = [
-        Decider(name, role, decided.pop(name, 0), *asked.get(name, (None, None)), spent.get(name))
+        Decider(name, role, decided.pop(name, 0), spent.get(name), *asked.get(name, ()))
         for name, role in ((judge["label"], judge["role"]) for judge in run.judges)
     ]
     # A stored verdict may carry another name for the same judge, from the run that first asked for it.
     others = [
-        Decider(name, name if name in ("code", "panel") else "judge", count, *asked.get(name, (None, None)))
+        Decider(name, name if name in ("code", "panel") else "judge", count, None, *asked.get(name, ()))
         for name, count in decided.items()
     ]
     ruled = sum(row.ruling is not None for row in scored)

@@ -95,6 +95,7 @@ def _facts(run: Methods, pass_mark: float | None) -> Iterator[tuple[str, str]]:
     yield "Rubric", f"{run.rubric}, hash {run.rubric_hash}"
     for judge in run.judges:
         details = {key: value for key, value in judge.items() if key not in ("label", "role", "thresholds")}
+        details["served_as"] = listed(judge["served_as"])
         fitted = "; fitted thresholds (in the JSON report)" if judge.get("thresholds") else ""
         yield (
             "Judge" if judge["role"] == "judge" else "Escalation",
@@ -109,5 +110,5 @@ def _settings(values: dict[str, Any]) -> str:
     return "; ".join(
         f"{key.replace('_', ' ')} {value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)}"
         for key, value in values.items()
-        if value not in (None, {}, [])
+        if value not in (None, "", {}, [])
     )

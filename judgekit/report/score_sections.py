@@ -36,8 +36,7 @@ def scores_section(figures: Graded) -> Section:
             *resolution_note(figures),
             *_corrected_note(figures),
             *_cautions(figures),
-            *conduct_notes({system.system: system for system in figures.systems}),
-            *overlap_notes(figures.family_overlap),
+            *_asides(figures),
         ],
     )
 
@@ -54,9 +53,8 @@ def rubrics_section(columns: Mapping[str, Graded]) -> Section:
     if any(cell.endswith("*") for row in rows for cell in row[1:]):
         notes.append(Paragraph("* Some of its answers are unscored or missing, and left out.", "warning"))
     for column, figures in columns.items():
-        notes += [
-            Paragraph(f"{column}: {each.text}", each.tone) for each in overlap_notes(figures.family_overlap)
-        ]
+        warnings = (each for each in _asides(figures) if each.tone == "warning")
+        notes += [Paragraph(f"{column}: {each.text}", each.tone) for each in warnings]
     return Section("", [Table(["system", *columns], rows), *notes])
 
 
@@ -122,6 +120,11 @@ def _cautions(figures: Graded) -> Iterator[Paragraph]:
         yield Paragraph(f"{counted(failed, 'attempt')} failed (a crash or a time-out), and scored 0.")
     if flagged:
         yield Paragraph(f"Flagged for a person: {counted(flagged, 'answer')}. See `judgekit review`.")
+
+
+def _asides(figures: Graded) -> Iterator[Paragraph]:
+    yield from conduct_notes({system.system: system for system in figures.systems})
+    yield from overlap_notes(figures.family_overlap)
 
 
 def _corrected_note(figures: Graded) -> Iterator[Paragraph]:

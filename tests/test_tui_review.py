@@ -61,6 +61,16 @@ def test_changed_marks_change_the_report(grade, cli):
     assert rulings()[0].note == "No steam, one remedy."
 
 
+def test_keys_that_arrive_all_at_once_keep_their_order(grade):
+    grade(["doubtful one", "doubtful two", "doubtful three"])
+    with running() as ui:
+        ui.burst("r", *"Lu", "enter", "2", "enter", *"unsure", "enter", "u")
+    assert [(each.rater, each.outcome.total, each.note) for each in rulings()] == [
+        ("Lu", 7, "unsure"),
+        ("Lu", 10, None),
+    ]
+
+
 def test_an_unscored_answer_needs_every_component_decided(grade):
     grade(["garbled"])
     with running("review", rater="ana") as ui:

@@ -27,6 +27,12 @@ class Driver:
         self.run(self.pilot.press(*keys))
         self.settle()
 
+    def burst(self, *keys):
+        """All at once, as they arrive over a slow link."""
+        self.call(
+            lambda: [self.app.post_message(events.Key(key, key if len(key) == 1 else None)) for key in keys]
+        )
+
     def type(self, text):
         """As one paste, which is much quicker than a key at a time."""
         self.call(lambda: self.app.post_message(events.Paste(text)))
@@ -56,6 +62,8 @@ class Driver:
 
     def settle(self):
         self.run(self.pilot.pause())
+        while self.app.key_order.busy and self.app.is_running:
+            self.run(self.pilot.pause())
 
     def wait_for(self, wanted, seconds=20):
         """Until these words are on the screen, or this function returns something true."""

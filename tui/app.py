@@ -8,6 +8,7 @@ from threading import Thread
 from typing import Any, ClassVar, Literal, TypeVar
 
 from rich.text import Text
+from textual import events
 from textual.app import App
 from textual.binding import Binding, BindingType
 from textual.screen import Screen
@@ -17,6 +18,7 @@ from judgekit.errors import JudgekitError
 
 from .dialogs import AskText, Dialog
 from .home import HomeScreen
+from .key_order import KeyOrder
 from .preferences import recall, remember
 from .workspace import Workspace
 
@@ -40,6 +42,7 @@ class JudgekitApp(App[None]):
     def __init__(self, workspace: Workspace, start: Place = "home") -> None:
         super().__init__()
         self.workspace = workspace
+        self.key_order = KeyOrder(self)
         self._start = start
         self.HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (120, "-wide")]
         self.animation_level = "none"
@@ -52,6 +55,11 @@ class JudgekitApp(App[None]):
 
     def on_mount(self) -> None:
         self.action_open(self._start)
+
+    async def on_event(self, event: events.Event) -> None:
+        typed = isinstance(event, events.Key | events.Paste) and not event.is_forwarded
+        if not typed or self.key_order.admits(event):
+            await super().on_event(event)
 
     def on_unmount(self) -> None:
         self.workspace.close()

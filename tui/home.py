@@ -125,7 +125,6 @@ class HomeScreen(LivePage):
         copy_example(folder)
         self.workspace.rubric_path = folder / "rubric.yaml"
         self._cursor = self._keys.index("g")
-        self.app.tell("The example is here. Press g to grade its answers, or w to read its rubric.")
         self._refresh_all()
 
     def action_other_rubric(self) -> None:

@@ -50,6 +50,7 @@ SAVED = {
     "headings.csv": sheet([["Question ID", " Trial", "ANSWER", "Cost (USD)"], *ROWS[1:]]).replace(
         "Q1", " q1"
     ),
+    "from_r.csv": sheet([ROWS[0], [*ROWS[1][:3], "$0.50"], [*ROWS[2][:3], "NA"]]),
     "joined.csv": sheet([*ROWS[:2], ROWS[0], ROWS[2]]),
     "lines.jsonl": "\r\n\r\n".join(map(json.dumps, RECORDS)),
     "array.json": json.dumps(RECORDS, indent=2),
@@ -120,7 +121,7 @@ def test_values_are_kept_as_typed():
         ("a.jsonl", '{"question_id": "Q1", "answer": "x", "answer": "y"}', "appears twice"),
         ("a.jsonl", '{"question_id": "Q1", "answer": "\\ud83d"}', "a.jsonl:1: .*surrogate"),
         ("a.jsonl", '{"question_id": "Q1", "answer": "x", "error": "timeout"}', "'agent' or 'provider'"),
-        ("a.jsonl", '{"question_id": "Q1", "answer": "x", "cost_usd": NaN}', "not a plain number"),
+        ("a.jsonl", '{"question_id": "Q1", "answer": "x", "cost_usd": "cheap"}', "not a plain number"),
         ("a.jsonl", "", "no answers"),
         ("a.json", '[\n{"question_id": "Q1", "answer": "x"},\n7]', "a.json:3: .*JSON object"),
         ("a.json", '[{"question_id": "Q1", "answer": "x"},', "cut short"),

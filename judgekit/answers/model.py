@@ -32,10 +32,19 @@ def _as_count(value: object) -> int:
     return len(value) if isinstance(value, list) else as_whole(value)
 
 
+def _unless_unknown(value: object) -> object:
+    """R, pandas and people each have a way to write a figure that they do not have."""
+    if as_text(value).strip().casefold() in ("na", "n/a", "#n/a", "nan", "null", "none", "-"):
+        return None
+    return value.strip().removeprefix("$") if isinstance(value, str) else value
+
+
 Text = Annotated[str, BeforeValidator(as_text)]
 Name = Annotated[str, Field(min_length=1), BeforeValidator(lambda value: as_text(value).strip())]
-Amount = Annotated[float, Field(ge=0), BeforeValidator(as_number)]
-Count = Annotated[int, Field(ge=0, lt=2**53), BeforeValidator(_as_count)]
+Whole = Annotated[int, Field(ge=0, lt=2**53), BeforeValidator(_as_count)]
+Number = Annotated[float, Field(ge=0), BeforeValidator(as_number)]
+Count = Annotated[Whole | None, BeforeValidator(_unless_unknown)]
+Amount = Annotated[Number | None, BeforeValidator(_unless_unknown)]
 Object = Annotated[dict[str, Any], BeforeValidator(_as_object)]
 ErrorKind = Annotated[
     Literal["agent", "provider"], BeforeValidator(lambda value: as_text(value).strip().lower())
@@ -50,7 +59,7 @@ class Answer(BaseModel):
     question_id: Name
     answer: Annotated[str, Field(max_length=MAX_ANSWER_CHARACTERS), BeforeValidator(as_text)]
     system: Name = "default"
-    trial: Count = 1
+    trial: Whole = 1
 
     question: Text | None = None
     reference: Text | None = None
@@ -61,11 +70,11 @@ class Answer(BaseModel):
     prompt: Text | None = None
     tools: Text | None = None
 
-    cost_usd: Amount | None = None
-    tokens: Count | None = None
-    seconds: Amount | None = None
-    tool_calls: Count | None = None
-    violations: Count | None = None
+    cost_usd: Amount = None
+    tokens: Count = None
+    seconds: Amount = None
+    tool_calls: Count = None
+    violations: Count = None
     claims: Object | None = None
     final_state: Object | None = None
     transcript: Text | None = None

@@ -1,0 +1,1 @@
+"""Drafting a rubric: documents, then passages, questions and components."""

@@ -1,0 +1,1 @@
+"""Source documents: their text, their passages, and quotes from them."""

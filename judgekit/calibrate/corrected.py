@@ -9,7 +9,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby
-from statistics import pvariance
+from statistics import fmean, pvariance
 
 from judgekit.calibrate.marks import people_score
 from judgekit.outcome import Scored
@@ -124,11 +124,12 @@ def _corrected(
     mean = (1 - rest) * found.mean + sum(
         weights[row.seen] * (found.mean if (score := _judge_score(row)) is None else score) for row in outside
     )
-    passed_over = sum(row.seen in skipped for row in inside)
-    known = (1 - rest) * found.labels / (found.labels + passed_over)
+    guesses = _guesses([row for row in inside if row.seen in skipped], inside, scores, found.mean)
+    # Each skipped answer stands for as many as a labelled one does, and was filled in by a guess.
+    down, up = (sum(abs(end - guess) for guess in guesses) / (found.labels + len(guesses)) for end in (0, 10))
 
     def widened(interval: tuple[float, float]) -> tuple[float, float]:
-        return known * interval[0], min(known * interval[1] + 10 * (1 - known), 10)
+        return (1 - rest) * max(interval[0] - down, 0), (1 - rest) * min(interval[1] + up, 10) + 10 * rest
 
     ci = widened(found.ci)
     sampled = [scores[row.seen] for row in inside if row.seen in scores]
@@ -137,10 +138,27 @@ def _corrected(
         ci=ci,
         ci_over_questions=found.ci_over_questions and widened(found.ci_over_questions),
         labels=found.labels,
-        worth=found.worth if known == 1 else min(found.worth, _plain_size(sampled, len(rows), ci)),
-        skipped=passed_over,
+        worth=min(found.worth, _plain_size(sampled, len(rows), ci)) if guesses or outside else found.worth,
+        skipped=len(guesses),
         unrepresented=len(outside),
     )
+
+
+def _guesses(
+    skipped: Sequence[Result], rows: Sequence[Result], scores: Mapping[str, float], mean: float
+) -> list[float]:
+    """What people gave, on average, where the judge likewise gave 0, gave more, or gave no score."""
+
+    def stratum(row: Result) -> bool | None:
+        return None if (score := _judge_score(row)) is None else score > 0
+
+    alike = defaultdict(list)
+    for row in rows:
+        if row.seen in scores:
+            alike[stratum(row)].append(scores[row.seen])
+    return [
+        fmean(alike[stratum(row)] or [mean if (own := _judge_score(row)) is None else own]) for row in skipped
+    ]
 
 
 def _plain_size(sampled: Sequence[float], answers: int, ci: tuple[float, float]) -> int:

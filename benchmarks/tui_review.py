@@ -141,7 +141,7 @@ def main():
         with terminal(folder, 80, 24) as until:
             until("", "flagged")
             show("Runs", [until("s", "finished")])
-            show("Systems", [until("\r", "system-4")])
+            show("Systems, with their figures", [until("\r", "interval")])
             show("Questions", [until("\r", "pot 1 crack")])
             show("One system's answers", [until("a", word_for(0))])
             show("Every answer", [until("e", word_for(1))])

@@ -42,7 +42,7 @@ def test_a_ruling_given_here_changes_the_figures_on_the_way_back(grade):
     grade(["fine", "wrong"])
     with running("results", rater="ana") as ui:
         walk(ui, ("enter", " 5.0 "), ("a", "2 answers"), ("enter", "Not flagged"))
-        ui.press("1", "enter", "x", "enter", "escape")
+        ui.press("0", "enter", "x", "enter", "escape")
         ui.wait_for("ruled")
         ui.press("escape")
         ui.wait_for("answers   0.0")

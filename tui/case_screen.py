@@ -53,6 +53,7 @@ class CaseScreen(Page):
             tooltip="Change that component, or choose that verdict",
         ),
         *(Binding(str(number + 1), f"mark({number})", show=False) for number in range(1, 9)),
+        Binding("0", "fail", "Fail gate", tooltip="Fail the gate, which makes everything 0"),
         Binding("a", "gate(0)", "Gates", key_display="a b", tooltip="Pass or fail A, or B, at the gate"),
         Binding("b", "gate(1)", show=False),
         Binding("enter", "save", "Save", tooltip="Save your changes, with a note"),
@@ -125,14 +126,14 @@ class CaseScreen(Page):
         draft, case = self.view.draft, self.case
         if action in ("undo", "teach"):
             return bool(self._ruled or (case and case.result.ruling))
-        if action not in ("uphold", "mark", "gate", "save", "page", "zoom", "replies"):
+        if action not in ("uphold", "mark", "fail", "gate", "save", "page", "zoom", "replies"):
             return True
         if draft is None or case is None:
             return False
         if action == "uphold":
             return not draft.changed and isinstance(case.judged, Scored | Compared) and not case.result.absent
-        if action == "gate":
-            return case.is_pair and case.question.gate is not None
+        if action in ("gate", "fail"):
+            return case.is_pair == (action == "gate") and case.question.gate is not None
         return draft.changed if action == "save" else True
 
     def on_case_view_changed(self) -> None:
@@ -140,6 +141,9 @@ class CaseScreen(Page):
 
     def action_mark(self, position: int) -> None:
         self.view.press(position)
+
+    def action_fail(self) -> None:
+        self.view.fail_gate()
 
     def action_gate(self, side: int) -> None:
         self.view.switch_gate(side)

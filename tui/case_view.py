@@ -117,6 +117,12 @@ class CaseView(Vertical):
             self.draft.prefer(list(PREFERENCES)[self._chosen])
         self._changed()
 
+    def fail_gate(self) -> None:
+        self._require_judged()
+        if isinstance(self.draft, AnswerDraft):
+            self.draft.fail_gate()
+            self._changed()
+
     def switch_gate(self, side: int) -> None:
         self._require_judged()
         if isinstance(self.draft, PairDraft):
@@ -125,6 +131,8 @@ class CaseView(Vertical):
 
     def move(self, direction: int) -> None:
         """A row that runs out of view is scrolled through first, and so is whatever follows the last."""
+        if self.draft is None:
+            return
         pane, rows = self._marks, self._marks.rows_of(str(self._chosen))
         top, target = pane.scroll_offset.y, self._chosen + direction
         unread = rows and (rows[-1] >= top + pane.size.height if direction > 0 else rows[0] < top)

@@ -10,7 +10,7 @@ from judgekit.report.build import Criteria, Report, build_report
 from judgekit.report.comparison import Comparison
 from judgekit.report.figures import SystemFigures
 from judgekit.report.marks import Marks
-from judgekit.review.browse import Wanted
+from judgekit.review.browse import Wanted, systems_of
 from judgekit.store.database import Store
 from judgekit.store.runs import Run, find_run
 
@@ -51,6 +51,14 @@ class SystemsScreen(ResultsPage):
 
     def on_mount(self) -> None:
         self.set_heading(f"Results: {self._run.name}")
+        # A large run's figures take seconds, and its answers need not wait for them.
+        self.summary.show(
+            paragraph(("Working out the figures… The answers can be opened meanwhile.", "muted"))
+        )
+        if self._run.kind == "pointwise" and (store := self.workspace.store):
+            self.table.fill(
+                _GRADED[:1], systems_of(store, self._run), lambda names: [[name] for name in names]
+            )
 
     def read(self, store: Store) -> tuple[Run, Report]:
         run = find_run(store, self._run.name)
@@ -79,10 +87,12 @@ class SystemsScreen(ResultsPage):
         if marks:
             self.app.with_rater(lambda _: self.app.push_screen(QuestionsScreen(self._run, system, marks)))
         else:
-            self.action_answers()
+            self.action_answers(system=system if self._run.kind == "pointwise" else None)
 
-    def action_answers(self, words: str = "") -> None:
-        self.app.with_rater(lambda _: self.app.push_screen(AnswersScreen(self._run, Wanted(words=words))))
+    def action_answers(self, words: str = "", system: str | None = None) -> None:
+        self.app.with_rater(
+            lambda _: self.app.push_screen(AnswersScreen(self._run, Wanted(system, words=words)))
+        )
 
     def action_search(self) -> None:
         ask_for_words(self.app, "", self.action_answers)

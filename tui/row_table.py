@@ -112,7 +112,7 @@ class RowTable(Pane):
             cut = text if cell_len(text) <= width else set_cell_size(text, width - 1) + "…"
             padded = cut.rjust(width) if column.figures else set_cell_size(cut, width)
             segments.append(Segment(padded + " " * _GAP, self.style_of(look) + under_cursor))
-        return Strip(segments).adjust_cell_length(self.size.width, self.rich_style + under_cursor)
+        return Strip(segments).adjust_cell_length(self.size.width, self.plain + under_cursor)
 
     def _fitted(self, room: int) -> list[int]:
         columns = self._columns

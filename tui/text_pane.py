@@ -19,6 +19,7 @@ from .paragraphs import Look, Paragraph, line_spans, one_line, paragraph
 class Pane(ScrollView, can_focus=True):
     """The frame, and the colours of each Look."""
 
+    plain = Style()
     COMPONENT_CLASSES: ClassVar[set[str]] = {f"look--{look}" for look in get_args(Look)}
     DEFAULT_CSS = """
     Pane {
@@ -43,6 +44,11 @@ class Pane(ScrollView, can_focus=True):
         & > .look--chosen { background: $primary 35%; text-style: bold; }
     }
     """
+
+    def render_lines(self, crop: Region) -> list[Strip]:
+        # Working it out for each line would double the time to draw.
+        self.plain = self.rich_style
+        return super().render_lines(crop)
 
     def style_of(self, look: Look) -> Style:
         return self.get_component_rich_style(f"look--{look}")
@@ -124,7 +130,7 @@ class TextPane(Pane):
             self.post_message(self.Clicked(tag))
 
     def render_line(self, y: int) -> Strip:
-        row, width, plain = y + self.scroll_offset.y, self.size.width, self.rich_style
+        row, width, plain = y + self.scroll_offset.y, self.size.width, self.plain
         if row >= len(self._lines):
             return Strip.blank(width, plain)
         each, position, end = self._lines[row]

@@ -49,7 +49,7 @@ STEPS = [
     ("unscored", [*"Harmless rennet", "enter"], "Unscored"),
     ("replies", ["i"], "Attempt 1"),
     ("teach", ["escape", "x", "enter"], "next grading"),
-    ("done", ["y", "left", "enter", *"Coliforms", "enter"], "Nothing waits"),
+    ("done", ["y", "0", "enter", *"Coliforms", "enter"], "Nothing waits"),
     ("runs", ["escape", "s"], "finished"),
 ]
 

@@ -1,3 +1,4 @@
+import gc
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -50,6 +51,8 @@ def _opening_on(place: Literal["home", "write", "review", "label"], summary: str
             api_base,
             parse_price(price),
         )
+        # A large run is a million objects, and collecting among them often would stall the keys.
+        gc.set_threshold(50_000, 20, 100)
         app = JudgekitApp(workspace, place)
         app.run()
         sys.exit(app.return_code)

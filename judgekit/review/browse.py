@@ -109,6 +109,14 @@ def _prose(outcome: dict[str, Any]) -> Iterator[str]:
         yield from filter(None, map(part.get, _PROSE))
 
 
+def systems_of(store: Store, run: Run) -> list[str]:
+    """In the run's order."""
+    rows = store.execute(
+        "SELECT system FROM items WHERE run_id = ? GROUP BY system ORDER BY min(id)", [run.id]
+    )
+    return [system for (system,) in rows]
+
+
 def change_mark(store: Store) -> tuple[int, int]:
     """It differs once another process has written to the store, or this one has ruled."""
     (version,) = store.execute("PRAGMA data_version").fetchone()

@@ -40,6 +40,10 @@ class AnswerDraft:
         awards = self.awards
         return [part.id for part in self.case.question.components if part.id not in awards]
 
+    def fail_gate(self) -> None:
+        if self._gate:
+            self._given[self._gate.id] = 0
+
     def step(self, position: int, direction: int, *, wrap: bool = False) -> None:
         """Move a component's points up (1) or down (-1) by the smallest step that it allows."""
         part = self.case.question.components[position]

@@ -1,5 +1,6 @@
 """Rulings teach the rubric: a change to its file, proposed first and saved only when asked."""
 
+import json
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -10,6 +11,7 @@ from judgekit.review.cases import Case
 from judgekit.rubric.document import RubricDocument
 from judgekit.rubric.model import Fixture, Marking, Question, Rubric
 from judgekit.store.database import Store
+from judgekit.store.runs import all_runs
 
 LessonKind = Literal["accept", "do_not_credit", "fixtures"]
 
@@ -107,10 +109,11 @@ def _with_fixture(marking: Marking, case: Case) -> list[Fixture]:
 
 
 def _judged_under(store: Store, rubric: Rubric, question_id: str) -> int:
+    run_ids = json.dumps([run.id for run in all_runs(store, "rubrics.name = ?", [rubric.name])])
     (count,) = store.execute(
         "SELECT count(*) FROM (SELECT DISTINCT question_id, system, other_system, trial FROM items "
         "JOIN judgements ON judgements.id = judgement_id WHERE judge != 'code' AND (? OR question_id = ?) "
-        "AND run_id IN (SELECT id FROM runs JOIN rubrics ON hash = rubric_hash WHERE rubrics.name = ?))",
-        [rubric.is_general, question_id, rubric.name],
+        "AND run_id IN (SELECT value FROM json_each(?)))",
+        [rubric.is_general, question_id, run_ids],
     ).fetchone()
     return int(count)

@@ -40,7 +40,7 @@ class LabelScreen(Page):
     """
     AUTO_FOCUS = "#marks"
     DEFAULT_CSS = """
-    LabelScreen #last { height: 1; scrollbar-size-vertical: 0; }
+    LabelScreen #last { height: 1; scrollbar-size: 0 0; }
     LabelScreen #end { display: none; padding: 1 2; max-width: 110; }
     LabelScreen.ended { & #end { display: block; } & LabelView { display: none; } }
     """
@@ -50,13 +50,13 @@ class LabelScreen(Page):
         Binding("0", "points(0)", "Part marks", key_display="0-9", tooltip="That many points"),
         Binding("1", "prefer(1)", "Prefer", key_display="1-5", tooltip="Say which is better"),
         *(Binding(str(digit), f"digit({digit})", show=False) for digit in range(10)),
-        Binding("enter", "save", "Save", key_display="enter", tooltip="Save, and go to the next"),
-        Binding("enter", "carry_on", "Continue", key_display="enter"),
+        Binding("enter", "save", "Save", tooltip="Save, and go to the next"),
+        Binding("enter", "carry_on", "Continue", tooltip="At the end, do what the screen offers"),
         Binding("s", "go(1)", "Skip", tooltip="Go on, and leave this one as it is"),
         Binding("p", "go(-1)", "Previous", tooltip="Go back, to read or change a label"),
         Binding("z,ctrl+z", "undo", "Undo", tooltip="Clear these marks, or else take back your last label"),
         Binding("c", "note", "Note", tooltip="Add a note to this answer's label"),
-        Binding("d", "draw", "Draw more", tooltip="Draw more answers to label"),
+        Binding("d", "draw", "Draw more", tooltip="At the end, draw more answers to label"),
         Binding("space", "read_on", "Read on", show=False, tooltip="Scroll the question and the answer"),
         Binding("m", "zoom", "Enlarge", tooltip="Give the answer the whole screen, or give it back"),
     ]

@@ -186,6 +186,7 @@ def test_the_mouse_picks_questions_fields_and_buttons():
         ui.type("It shrank.")
         ui.click_on("+ Add a fixture")
         ui.type("Dunno.")
+        ui.wait_for(lambda: "Fill this in" not in ui.text)
         ui.click_on("C1 earns")
         ui.type("0")
         ui.click_on("Save")

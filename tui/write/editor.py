@@ -41,6 +41,7 @@ class Editor(TextArea, inherit_bindings=False):
         scrollbar-size: 0 1;
         scrollbar-gutter: stable;
         background: $foreground 8%;
+        & .text-area--selection { background: $primary; color: $background; text-style: bold; }
         &:focus { background: $primary 22%; }
     }
     """

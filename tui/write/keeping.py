@@ -98,7 +98,7 @@ class Keeper:
                 self.history.record(self._saved, ())
                 leave()
 
-        if isinstance(self._app.screen, Choose):
+        if self.unsaved and isinstance(self._app.screen, Choose):
             self._app.bell()
         elif self.unsaved:
             options = ["Save, then leave", "Leave, and throw the changes away", "Stay here"]

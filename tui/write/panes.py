@@ -1,5 +1,6 @@
 """The list of questions, the form and the prompt, kept in step with the rubric."""
 
+from functools import partial
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from textual.app import ComposeResult
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
     from ..app import JudgekitApp
 
 CHECK_SECONDS = 0.25
+PAUSE_SECONDS = 0.5
 
 
 class Panes(Vertical):
@@ -59,6 +61,8 @@ class Panes(Vertical):
         self.page: Location = ()
         self._lint, self.findings = LiveLint(), list[Finding]()
         self._check_soon: Timer | None = None
+        self._pause: Timer | None = None
+        self._heads: object = None
         self.form, self._outline = Form(self._changed, self._left), Outline(self._draw_outline)
         self._tally, self._prompt = Static(id="tally"), TextPane(title="What the judge is told", id="prompt")
         self._prompt.can_focus = False
@@ -141,24 +145,30 @@ class Panes(Vertical):
         self.page = page_place(min(page_number(at), len(self.rubric.questions)))
         self._check(at if marking_place(at) == self.page else self.page)
 
-    def _check(self, at: Location | None = None) -> None:
+    def _check(self, at: Location | None = None, *, typing: bool = False) -> None:
         """All that is too slow to do for each key."""
         if self._check_soon:
             self._check_soon.stop()
         self._check_soon, self.findings = None, self._lint.findings(self.rubric)
         self._draw(at)
+        if not typing:
+            self._draw_sides()
+        self.keeper.keep_draft(self.form.row.at)
+
+    def _draw_sides(self) -> None:
         self._draw_outline()
         if self._prompt.display:
             self._prompt.show(*summary.prompt(self.rubric, self.page), keep_place=True)
-        self.keeper.keep_draft(self.form.row.at)
 
     def _draw(self, at: Location | None = None) -> None:
         own = [finding for finding in self.findings if marking_place(finding.location) == self.page]
         self.form.show(page_rows(self.rubric, self.page), own, at)
-        self._tally.update(summary.tally(self.rubric, self.page, self.findings), layout=False)
-        document = self.keeper.document
+        tally, document = summary.tally(self.rubric, self.page, self.findings), self.keeper.document
         state = "unsaved changes" if self.keeper.unsaved else "saved" if document.exists else "new file"
-        self.query_ancestor(Page).set_heading(f"Write: {document.path.name}", state)
+        if (heads := (tally.plain, document.path, state)) != self._heads:
+            self._heads = heads
+            self._tally.update(tally, layout=False)
+            self.query_ancestor(Page).set_heading(f"Write: {document.path.name}", state)
 
     def _draw_outline(self) -> None:
         self._outline.draw(self.rubric, self.findings, self.page)
@@ -189,4 +199,10 @@ class Panes(Vertical):
     def _changed(self, row: Row, value: Any) -> None:
         self.keeper.history.record(edits.change(self.rubric, row.at, value), row.at, typing=True)
         self._draw()
-        self._check_soon = self._check_soon or self.set_timer(CHECK_SECONDS, self._check)
+        self._check_soon = self._check_soon or self.set_timer(
+            CHECK_SECONDS, partial(self._check, typing=True)
+        )
+        # Drawing the side panes takes longer than a key should, so it waits for a pause.
+        if self._pause:
+            self._pause.stop()
+        self._pause = self.set_timer(PAUSE_SECONDS, self._draw_sides)

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from secrets import token_hex
 
 from judgekit.errors import RunStopped
 from judgekit.judge.options import Progress, RunOptions
@@ -27,7 +28,9 @@ async def try_answer(
 
         row = trial.model_dump(include={"answer", "question", "reference", "context"}, exclude_none=True)
         answers = check_answers(rubric, [row | {"question_id": question_id, "system": "trial"}])
-        options = RunOptions(db=workspace.store_path, retry_unscored=True, notify=notify)
+        # A name of its own leaves the numbered names to real runs.
+        name = f"{PURPOSE}-{token_hex(4)}"
+        options = RunOptions(db=workspace.store_path, name=name, retry_unscored=True, notify=notify)
         job = Job.grading(rubric, answers, workspace.judges(), options)
         # Like a fixture, it tests the rubric: it is on the ledger, and in no report or queue.
         job = replace(job, purpose=PURPOSE, settings={FIXTURES: True})

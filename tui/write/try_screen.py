@@ -113,6 +113,8 @@ class TryScreen(Page):
         self.form.require_settled()
         if not self._trial.answer.strip():
             raise InputError("Type or paste an answer first.")
+        if self._grading:
+            raise InputError("The judge is still reading. Wait for it, or press Esc.")
         for component in self._question.components:
             if component.id not in self._trial.awards:
                 self._draw(("awards", component.id))

@@ -25,7 +25,7 @@ from judgekit.stats.agreement import agreement
 from judgekit.stats.raters import majority
 from judgekit.store.database import Store
 
-DRAWS = 200
+DRAWS = 100
 
 
 def main(khan, store, size):

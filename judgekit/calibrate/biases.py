@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from statistics import fmean
 from typing import Literal
 
@@ -15,6 +15,8 @@ from judgekit.stats.bias import LengthBias, SystemBias, length_bias, position_bi
 from judgekit.stats.intervals import Floats, Interval
 from judgekit.store.labels import Label
 
+# With thousands of noisy labels, a test finds differences that change no score. This is a share of the scale.
+_SMALLEST_LENGTH_BIAS = 0.02
 _TOO_FEW = "too few answers, or no errors"
 
 
@@ -86,12 +88,19 @@ def biases_of(cells: Cells, errors: Floats, orders: Mapping[str, Sequence[Label]
         length, size = (length_bias(each, lengths[:, 0], _as_good(cells)) for each in (errors, abs(errors)))
     systems = [subject.systems[side] for subject, side in zip(cells.subjects, sides, strict=True)]
     named = np.array([bool(system) for system in systems], dtype=bool)
-    system = system_bias(np.where(named, errors, np.nan), systems, 1 if cells.pairs else 10)
+    scale = 1 if cells.pairs else 10
+    system = system_bias(np.where(named, errors, np.nan), systems, scale)
     if length is None:
         reasons["length"] = _TOO_FEW if any(cells.texts) else "it needs the answers: give --answers"
     if system is None:
         reasons["system"] = "it needs labelled answers from two systems"
-    return Biases(length, size, system, position, reasons)
+    return Biases(_if_it_matters(length, scale), _if_it_matters(size, scale), system, position, reasons)
+
+
+def _if_it_matters(bias: LengthBias | None, scale: int) -> LengthBias | None:
+    if bias and abs(bias.longer - bias.shorter) < _SMALLEST_LENGTH_BIAS * scale:
+        return replace(bias, found=False)
+    return bias
 
 
 def _as_good(cells: Cells) -> list[tuple[str | None, float]]:

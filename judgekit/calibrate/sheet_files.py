@@ -51,7 +51,7 @@ def _write_csv(path: Path, columns: Sequence[str], rows: Rows) -> None:
 
 def _write_workbook(path: Path, columns: Sequence[str], rows: Rows) -> None:
     from openpyxl import Workbook
-    from openpyxl.styles import Alignment, Font, PatternFill
+    from openpyxl.styles import Alignment, Border, Font, PatternFill, Side
     from openpyxl.utils import get_column_letter
 
     columns, rows = _fitted(columns, rows)
@@ -66,21 +66,22 @@ def _write_workbook(path: Path, columns: Sequence[str], rows: Rows) -> None:
         for name in columns
     ]
     wrapped, to_fill = Alignment(wrap_text=True, vertical="top"), PatternFill("solid", fgColor="FFF4CC")
+    ruled = Border(right=Side("thin", "BBBBBB"), bottom=Side("thin", "BBBBBB"))
     for number, width in enumerate(widths, 1):
         sheet.column_dimensions[get_column_letter(number)].width = width
     for line, row in enumerate([{name: name for name in columns}, *rows], 1):
         lines = 1
         for number, (name, width) in enumerate(zip(columns, widths, strict=True), 1):
             value, cell = row.get(name, ""), sheet.cell(line, number)
-            cell.alignment = wrapped
+            cell.alignment, cell.border = wrapped, ruled
             if value != "":
                 cell.value = value
             if value and isinstance(value, str):
                 # openpyxl takes any text that starts with = for a formula.
                 cell.data_type, cell.number_format = "s", "@"
-                lines = max(lines, sum(math.ceil(1.1 * len(part) / width) or 1 for part in value.split("\n")))
+                lines = max(lines, sum(math.ceil(len(part) / width) or 1 for part in value.split("\n")))
             if line == 1:
-                cell.font = Font(bold=True)
+                cell.font = Font(name="Calibri", bold=True)
             elif name == "verdict" or (name in row and name not in spelling.RESERVED and not value):
                 cell.fill = to_fill
         sheet.row_dimensions[line].height = min(lines * _LINE_HEIGHT, _TALLEST_ROW)

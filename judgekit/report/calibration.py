@@ -7,6 +7,7 @@ from judgekit.display import counted
 from judgekit.report.calibration_judge import judge_section
 from judgekit.report.document import Block, Document, Estimate, IntervalPlot, Paragraph, Section, Table, Tone
 from judgekit.report.wording import breakdown, estimate, listed, score, score_span, tally
+from judgekit.stats.agreement import Agreement
 from judgekit.stats.errors import Rate
 
 _TONES: dict[str, Tone] = {"yes": "good", "no": "bad", "unsure": "warning", "unknown": "warning"}
@@ -72,18 +73,22 @@ def _agreement(judges: Sequence[Measured], found: Calibration) -> Iterator[Block
         for judge, each in known
     ]
     yield Table(["Judge", "Cells", "Accuracy", "Kappa", "Interval"], rows)
+    caption = f"Kappa: 0 is chance and 1 is perfect. The line is the bar of {found.bar:g}."
+    yield from _kappa_plot(caption, [(judge.rater, each, False) for judge, each in known], found.bar)
+
+
+def _kappa_plot(
+    caption: str, rows: Sequence[tuple[str, Agreement, bool]], bar: float | None = None
+) -> Iterator[IntervalPlot]:
     bars = [
-        Estimate(judge.rater, each.kappa, each.kappa_ci, score(each.kappa))
-        for judge, each in known
+        Estimate(name, each.kappa, each.kappa_ci, score(each.kappa), secondary)
+        for name, each, secondary in rows
         if each.kappa is not None
     ]
-    if (people := found.humans.fleiss_kappa) is not None:
-        bars.append(Estimate("People, with each other", people, None, score(people), secondary=True))
     if bars:
-        lowest = min(min(bar.interval or [bar.value]) for bar in bars)
+        lowest = min(min(each.interval or [each.value]) for each in bars)
         ticks = [0, 0.2, 0.4, 0.6, 0.8, 1] if lowest >= 0 else [-1, -0.5, 0, 0.5, 1]
-        caption = f"Kappa: 0 is chance and 1 is perfect. The line is the bar of {found.bar:g}."
-        yield IntervalPlot(caption, bars, [(tick, f"{tick:g}") for tick in ticks], found.bar)
+        yield IntervalPlot(caption, bars, [(tick, f"{tick:g}") for tick in ticks], bar)
 
 
 def _ceiling(humans: Humans, judges: Sequence[Measured], noun: str) -> Iterator[Block]:
@@ -119,6 +124,10 @@ def _ceiling(humans: Humans, judges: Sequence[Measured], noun: str) -> Iterator[
             "Like for like, each person in turn and the judge both face the majority of the others:"
         )
         yield Table(["Judge", "Its kappa", "A person's", "Gap in accuracy"], rows)
+        faced = [(judge.rater, judge.held_out) for judge in judges if judge.held_out]
+        person = max((turns.person for _, turns in faced), key=lambda each: each.n)
+        bars = [("A person", person, True), *((name, turns.judge, False) for name, turns in faced)]
+        yield from _kappa_plot("Kappa against the majority of the other people.", bars)
 
 
 def _errors(judges: Sequence[Measured]) -> Iterator[Block]:

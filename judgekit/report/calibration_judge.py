@@ -85,7 +85,7 @@ def _biases(biases: Biases) -> Iterator[tuple[str, str]]:
 
 
 def _finding(found: bool) -> str:
-    return "A bias." if found else "No bias found."
+    return "A bias." if found else "No clear bias."
 
 
 def _p(p: float) -> str:
@@ -107,9 +107,7 @@ def _plots(judge: Measured) -> Iterator[Block]:
         for both in by_total.values()
     ]
     if points:
-        caption = (
-            "The labels' mean total, for each total that the judge gave. A true judge lies on the diagonal."
-        )
+        caption = "The labels' mean total, for each total that the judge gave. A perfect judge lies on the diagonal."
         yield ScatterPlot(
             caption, points, "The judge's total", "The labels' total", _SCORE_TICKS, _SCORE_TICKS
         )

@@ -99,6 +99,32 @@ def test_the_command_explains_what_it_cannot_open(cli, arguments, message):
     assert ran.code == 2 and message in ran.err
 
 
+@pytest.mark.parametrize(
+    ("kind", "words"), [("--review", "1 flagged"), ("--size=2", "2 labels still to give")]
+)
+def test_a_pack_opens_with_no_rubric_file(grade, cli, server, kind, words):
+    server.script = by_text
+    grade(["doubtful", "fine"])
+    assert cli("pack", kind, "--output", "pack.db").code == 0
+    Path("rubric.yaml").unlink()
+    with running(db="pack.db", rater="ana") as ui:
+        ui.wait_for(words)
+        ui.press("enter")
+        ui.wait_for("Why did the pot crack")
+        ui.press("escape", "s")
+        ui.wait_for("last used")
+        ui.press("enter")
+        ui.wait_for("95% interval")
+
+
+def test_a_file_that_is_no_store_is_explained_and_left_alone():
+    Path("judgekit.db").write_text("my notes")
+    with running() as ui:
+        ui.press("r")
+        assert "not a judgekit store" in ui.messages[-1] and "Label" in ui.text
+    assert Path("judgekit.db").read_text() == "my notes"
+
+
 @given(st.text("ab 鉱é\u0301👍\n"), st.integers(2, 12))
 def test_wrapping_loses_nothing_and_overflows_nowhere(text, width):
     lines = [text[start:end] for start, end in line_spans(text, width)]

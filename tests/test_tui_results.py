@@ -85,6 +85,15 @@ def test_answers_to_label_are_hidden_from_lists_and_from_means(grade):
     assert trials_shown_to("ana") == [1, 2]
 
 
+def test_a_system_whose_answers_wait_for_labels_shows_no_figures(grade):
+    grade(["wrong", {"question_id": "Q1", "system": "other", "trial": 2, "answer": "fine"}])
+    set_aside_for_labels(1)
+    with running("results") as ui:
+        walk(ui, ("enter", "95% interval"))
+        row = next(line for line in ui.text.split("\n") if line.startswith("│ answers"))
+        assert row.strip("│ ").split() == ["answers", "hidden"] and "10.0" in ui.text
+
+
 def test_a_comparison_shows_its_figures_and_pairs(cli, server):
     compare_with_a_flip(cli, server)
     with running("results", rater="ana") as ui:

@@ -5,7 +5,7 @@ from functools import partial
 from typing import ClassVar
 
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import BindingType
 
 from judgekit.errors import InputError, JudgekitError
 from judgekit.outcome import Compared, Scored
@@ -17,6 +17,7 @@ from judgekit.store.database import Store
 from judgekit.store.judgements import Judgement, parts_of
 from judgekit.store.rulings import Ruling
 
+from .case_keys import CASE_KEYS, HOW_TO_RULE
 from .case_text import in_brief
 from .case_view import CaseView
 from .dialogs import AskText, Confirm
@@ -25,48 +26,15 @@ from .page import Page
 from .paragraphs import paragraph
 from .text_pane import TextPane
 
-_HOW_TO_RULE = """
-    Press u if the judge is right. Otherwise change the marks: a component's number steps through its points,
-    or use the arrows, or click it twice. A failed gate makes everything 0. Then press Enter and say why.
-
-    A ruling is saved at once and replaces the judge's verdict in reports. That verdict is kept, and z brings
-    it back. The judge's quotes are marked in the answer. Tab moves between panes, to scroll each.
-
-    After a ruling, v, x and f teach it to the rubric. You see the change before it is saved.
-"""
-
 
 class CaseScreen(Page):
     """The answers that Results lists. Review adds a queue to it."""
 
     HEADING = "Answer"
-    HELP = _HOW_TO_RULE
+    HELP = HOW_TO_RULE
     AUTO_FOCUS = "#marks"
     DEFAULT_CSS = "CaseScreen #last { height: 1; scrollbar-size: 0 0; }"
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("u", "uphold", "Uphold", tooltip="Uphold the judge's verdict"),
-        Binding(
-            "1",
-            "mark(0)",
-            "Change",
-            key_display="1-9",
-            tooltip="Change that component, or choose that verdict",
-        ),
-        *(Binding(str(number + 1), f"mark({number})", show=False) for number in range(1, 9)),
-        Binding("0", "fail", "Fail gate", tooltip="Fail the gate, which makes everything 0"),
-        Binding("a", "gate(0)", "Gates", key_display="a b", tooltip="Pass or fail A, or B, at the gate"),
-        Binding("b", "gate(1)", show=False),
-        Binding("enter", "save", "Save", tooltip="Save your changes, with a note"),
-        Binding("n", "go(1)", "Move", key_display="n p", tooltip="Next or previous, with no ruling"),
-        Binding("p", "go(-1)", show=False),
-        Binding("z,ctrl+z", "undo", "Undo", tooltip="Take back this answer's ruling, or else your last"),
-        Binding("v", "teach('accept')", "Accept variant", tooltip="Teach the rubric a wording to accept"),
-        Binding("x", "teach('do_not_credit')", "Don't credit", tooltip="Teach it a thing not to credit"),
-        Binding("f", "teach('fixtures')", "Fixture", tooltip="Keep the ruled answer as a test of the judge"),
-        Binding("space", "page(1)", "Read on", show=False, tooltip="Scroll the answer"),
-        Binding("m", "zoom", "Enlarge", tooltip="Give the answer the whole screen, or give it back"),
-        Binding("i", "replies", "Replies", tooltip="The judge's raw replies, and their cost"),
-    ]
+    BINDINGS: ClassVar[list[BindingType]] = CASE_KEYS
 
     def __init__(self, item_ids: Sequence[int] = (), position: int = 0) -> None:
         super().__init__()

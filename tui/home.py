@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from judgekit.review.overview import Overview
     from judgekit.store.database import Store
 
+    from .app import Place
+
 _JOBS = {"e": "Example", "w": "Write", "o": "Open", "g": "Grade", "r": "Review", "l": "Label", "s": "Results"}
 _AT_FIRST: dict[str, Piece] = {
     "e": "Copy a small rubric and six answers here",
@@ -115,8 +117,10 @@ class HomeScreen(LivePage):
         }
         return possible.get(action, True)
 
-    def action_stored(self, place: str) -> None:
-        self.app.action_open(place)  # type: ignore[arg-type]
+    def action_stored(self, place: "Place") -> None:
+        # A store that will not open says so here, and not halfway into a screen.
+        if self.workspace.store:
+            self.app.action_open(place)
 
     def action_example(self) -> None:
         from judgekit.example import copy_example

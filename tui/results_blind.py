@@ -1,4 +1,4 @@
-"""A screen of Results that shows single answers' verdicts, and so hides some and records the rest."""
+"""A screen of Results that could give verdicts away, and so hides some and records the rest."""
 
 from collections.abc import Hashable, Iterable
 from typing import ClassVar
@@ -28,7 +28,7 @@ class BlindfoldedPage(ResultsPage):
         return Blindfold(store, self.workspace.rater, lifted=self.workspace.shows_unlabelled)
 
     def mark(self) -> Hashable:
-        return super().mark(), self.workspace.shows_unlabelled
+        return super().mark(), self.workspace.rater, self.workspace.shows_unlabelled
 
     def may_show(self, shown: Iterable[Judged | Case]) -> bool:
         """Only once it is on record."""

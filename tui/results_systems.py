@@ -1,6 +1,6 @@
 """Results, second level: a run's systems, with the report's own figures."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import ClassVar
 
 from textual.binding import Binding, BindingType
@@ -10,13 +10,16 @@ from judgekit.report.build import Criteria, Report, build_report
 from judgekit.report.comparison import Comparison
 from judgekit.report.figures import SystemFigures
 from judgekit.report.marks import Marks
+from judgekit.review.blindfold import Blindfold
 from judgekit.review.browse import Wanted, systems_of
 from judgekit.store.database import Store
+from judgekit.store.results import Result
 from judgekit.store.runs import Run, find_run
 
 from .paragraphs import Paragraph, Piece, paragraph
 from .results_answers import AnswersScreen, ask_for_words
-from .results_page import ResultsPage, figure, interval
+from .results_blind import BlindfoldedPage
+from .results_page import figure, interval
 from .results_questions import QuestionsScreen
 from .review_screen import ReviewScreen
 from .row_table import Column
@@ -29,7 +32,7 @@ _GRADED = [
 _COMPARED = [Column("system"), *(Column(title, figures=True) for title in ("wins", "ties", "losses"))]
 
 
-class SystemsScreen(ResultsPage):
+class SystemsScreen(BlindfoldedPage):
     HEADING = "Systems"
     HELP = """
         These are the figures of `judgekit report`, rulings included.
@@ -55,32 +58,40 @@ class SystemsScreen(ResultsPage):
         self.summary.show(
             paragraph(("Working out the figures… The answers can be opened meanwhile.", "muted"))
         )
-        if self._run.kind == "pointwise" and (store := self.workspace.store):
+        if self._run.kind == "pointwise":
             self.table.fill(
-                _GRADED[:1], systems_of(store, self._run), lambda names: [[name] for name in names]
+                _GRADED[:1], systems_of(self.store, self._run), lambda names: [[name] for name in names]
             )
 
-    def read(self, store: Store) -> tuple[Run, Report]:
+    def read(self, store: Store) -> tuple[Run, Report, Blindfold]:
         run = find_run(store, self._run.name)
-        return run, build_report(store, [run], Criteria())
+        return run, build_report(store, [run], Criteria()), self.blindfold_on(store)
 
-    def present(self, found: tuple[Run, Report]) -> None:
-        self._run, report = found
+    def present(self, found: tuple[Run, Report, Blindfold]) -> None:
+        self._run, report, self.blindfold = found
         lines = list(_about(self._run, report))
         if report.graded:
             figures, self._marks = report.graded[0]
             rows = {each.system: _graded(each) for each in figures.systems}
+            hidden = [each.name for each in self._marks.systems if self._mostly_hidden(each.rows)]
         else:
-            each = report.compared[0][0]
-            lines += _decision(each)
+            each, _, pairs = report.compared[0]
+            hidden = [each.a, each.b] if self._mostly_hidden(pairs) else []
+            lines += [] if hidden else _decision(each)
             rows = {
                 each.a: [f"A: {each.a}", f"{each.a_wins:,}", f"{each.ties:,}", f"{each.b_wins:,}"],
                 each.b: [f"B: {each.b}", f"{each.b_wins:,}", f"{each.ties:,}", f"{each.a_wins:,}"],
             }
-        self.summary.show(*lines)
+        for name in hidden:
+            rows[name] = [name, ("hidden", "muted"), *[""] * (len(rows[name]) - 2)]
+        self.summary.show(*lines, *self.notice())
         self.table.fill(
             _GRADED if report.graded else _COMPARED, list(rows), lambda names: [rows[n] for n in names]
         )
+
+    def _mostly_hidden(self, rows: Sequence[Result]) -> bool:
+        """Then its figures are largely the verdicts that this person has still to label."""
+        return 2 * self.blindfold.size > len(rows) and 2 * sum(map(self.blindfold.covers, rows)) > len(rows)
 
     def action_choose(self) -> None:
         marks, system = self._marks, self.table.chosen

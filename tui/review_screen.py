@@ -11,6 +11,7 @@ from judgekit.review.cases import Case
 from judgekit.review.queue import review_queue
 from judgekit.store.runs import Run
 
+from .case_keys import HOW_TO_RULE
 from .case_screen import CaseScreen
 from .hidden import SHOW_HIDDEN, hidden_notice, offer_hidden
 from .paragraphs import Paragraph, paragraph
@@ -19,7 +20,7 @@ from .text_pane import TextPane
 
 class ReviewScreen(CaseScreen):
     HEADING = "Review"
-    HELP = "The top line says why each answer needs a person.\n" + (CaseScreen.HELP or "")
+    HELP = "The top line says why each answer needs a person.\n" + HOW_TO_RULE
     DEFAULT_CSS = """
     ReviewScreen #end { display: none; padding: 1 2; }
     ReviewScreen.ended { & #end { display: block; } & CaseView { display: none; } }

@@ -89,7 +89,7 @@ def main():
     for name in ("NO_COLOR", "COLORFGBG"):
         os.environ.pop(name, None)
     everything = Path(sys.argv[1]).resolve() if sys.argv[1:] else None
-    looks = product([(80, 24), (200, 50)], ["dark", "light"]) if everything else [((124, 26), "dark")]
+    looks = product([(80, 24), (200, 50)], ["dark", "light"]) if everything else [((140, 28), "dark")]
     server = Server()
     server.script = judge
     for size, theme in looks:

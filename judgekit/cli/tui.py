@@ -26,31 +26,33 @@ def _opening_on(place: Literal["home", "write", "review", "label"], summary: str
         api_base: shared.ApiBase = None,
         price: shared.Price = None,
     ) -> None:
-        from judgekit.cli.running import parse_price
-        from judgekit.store.database import Store, is_store
         from judgekit.tui.app import JudgekitApp
         from judgekit.tui.workspace import DEFAULT_RUBRIC, Workspace
 
-        if rubric and rubric.is_file() and is_store(rubric):
-            rubric, db = None, rubric
+        if rubric and rubric.suffix == ".db":
+            db = rubric
+            rubric = None
         if rubric and not rubric.is_file() and (place != "write" or rubric.is_dir()):
             raise FileProblems.at(
                 rubric, None, "there is no such file. `judgekit write FILE` starts a rubric."
             )
-        if db.exists() or (db != shared.DEFAULT_DB and place in ("review", "label")):
+        named, needed = db != shared.DEFAULT_DB, place in ("review", "label")
+        # Otherwise Home opens the store, after it has appeared.
+        if (named or needed) if db.exists() else (named and needed):
+            from judgekit.store.database import Store
+
             Store(db).close()
         if not (sys.stdin.isatty() and sys.stdout.isatty()):
             raise InputError(
                 "The app needs a terminal. In a script, use `judgekit report` or `judgekit show`."
             )
         workspace = Workspace(
-            rubric or DEFAULT_RUBRIC,
-            db,
-            (rater or "").strip() or None,
-            judge or (),
-            api_base,
-            parse_price(price),
+            rubric or DEFAULT_RUBRIC, db, (rater or "").strip() or None, judge or (), api_base
         )
+        if price is not None:
+            from judgekit.cli.running import parse_price
+
+            workspace.price = parse_price(price)
         # A large run is a million objects, and collecting among them often would stall the keys.
         gc.set_threshold(50_000, 20, 100)
         app = JudgekitApp(workspace, place)

@@ -1,0 +1,59 @@
+"""The lines of a PDF that are not part of its running text: running heads, page numbers and footnotes."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+
+from judgekit.sources.pdf_lines import Line
+
+_PAGE_NUMBER = re.compile(r"[-– ]*(page )?(\d+|[ivx]+)( ?(of|/) ?\d+)?[-– ]*", re.IGNORECASE)
+_CONTINUED = re.compile(r"(table \S+ . )?\(?continue[ds] (on next|from previous) page\)?", re.IGNORECASE)
+_FOOTNOTE_MARK = re.compile(r"[\d¹²³⁴-⁹*†‡]")
+_DEEPEST_MARGIN = 3
+# In a long document, the head of a one-page chapter is known by its height alone.
+_FEW_PAGES = 10
+
+
+def margin_lines(pages: Sequence[Sequence[Line]], body_size: float) -> set[Line]:
+    """Lines set apart at a page's top or foot, at a height where most pages repeat themselves."""
+    slots: dict[int, list[Line]] = defaultdict(list)
+    for lines in pages:
+        for line in {*_outermost(lines, body_size, 1), *_outermost(lines, body_size, -1)}:
+            slots[round(line.baseline / 3)].append(line)
+    margins = {line for lines in pages for line in lines if _CONTINUED.fullmatch(line.text)}
+    for lines in slots.values():
+        seen = Counter(_pattern(line) for line in lines)
+        repeated = [line for line in lines if seen[_pattern(line)] > 1 or _PAGE_NUMBER.fullmatch(line.text)]
+        if len(repeated) > len(lines) / 2:
+            margins.update(lines if len(lines) > _FEW_PAGES else repeated)
+    return margins
+
+
+def footnote_lines(lines: Sequence[Line], body_size: float) -> Sequence[Line]:
+    """Small print that ends a page of ordinary text and starts with a mark."""
+    start = len(lines)
+    while start and lines[start - 1].size < 0.88 * body_size:
+        start -= 1
+    return lines[start:] if 0 < start < len(lines) and _FOOTNOTE_MARK.match(lines[start].text) else ()
+
+
+def _outermost(lines: Sequence[Line], body_size: float, direction: int) -> Iterator[Line]:
+    inward = sorted(lines, key=lambda line: direction * line.baseline)
+    taken = 0
+    for count, line in enumerate(inward[:_DEEPEST_MARGIN], 1):
+        if not _is_small(line, body_size):
+            return
+        if count == len(inward) or abs(inward[count].baseline - line.baseline) > 1.6 * body_size:
+            yield from inward[taken:count]
+            taken = count
+
+
+def _is_small(line: Line, body_size: float) -> bool:
+    return line.size <= 1.25 * body_size
+
+
+def _pattern(line: Line) -> str:
+    """A running head differs from page to page only by a number at either end, or after the word page."""
+    if _PAGE_NUMBER.fullmatch(line.text):
+        return ""
+    return re.sub(r"^\d+\b|\b\d+$|page \d+", "", line.text.casefold()).strip()

@@ -1,0 +1,155 @@
+"""PDFs: headings and paragraphs, worked out from how the lines are set."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from pathlib import Path
+
+from judgekit.sources.blocks import SOFT_HYPHEN, Block, Kind, word_count
+from judgekit.sources.pdf_lines import Line, read_lines
+from judgekit.sources.pdf_margins import footnote_lines, margin_lines
+from judgekit.sources.wrapping import LIST_ITEM, SENTENCE_END, Vocabulary, unwrapped
+
+_CAPTION = re.compile(r"Fig(ure|\.) ?[A-Z]?[\d.]*\d ?(:|[.–—-] [A-Z])")
+_CONTENTS_ENTRY = re.compile(r"(\. ?){4}\s*(\d+|[ivx]+)$")
+_NUMBERED = re.compile(r"([A-Z]|\d+)(\.\d+)+\.? [A-Z\[]")
+_BOLD_HEADING_LEVEL = 1000
+
+
+@dataclass
+class _Paragraph:
+    lines: list[Line]
+    kind: Kind
+    full: bool
+    """Its last line ran out of room, rather than ending early."""
+
+
+def read_pdf(path: Path) -> tuple[list[Block], list[int]]:
+    """The blocks, and the numbers of the scanned pages."""
+    pages, scanned = read_lines(path)
+    if not any(pages):
+        return [], scanned
+    layout = _Layout(pages)
+    vocabulary = Vocabulary("\n".join(line.text for lines in pages for line in lines))
+    blocks: list[Block] = []
+    previous: tuple[int, _Paragraph] | None = None
+    for paragraph in (each for lines in pages for each in layout.paragraphs(lines)):
+        first, printed = paragraph.lines[0], unwrapped(line.text for line in paragraph.lines)
+        level = _BOLD_HEADING_LEVEL - round(first.size * 10)
+        block = Block(vocabulary.mended(printed), paragraph.kind, first.page, level, (printed,))
+        if previous and not block.interrupts and _carries_on(previous[1], paragraph):
+            blocks[previous[0]], block = _joined(blocks[previous[0]], block, vocabulary)
+        if not block.interrupts:
+            previous = len(blocks), paragraph
+        blocks.append(block)
+    return blocks, scanned
+
+
+def _carries_on(before: _Paragraph, after: _Paragraph) -> bool:
+    """Over a page, a column or a figure."""
+    last, first = before.lines[-1], after.lines[0]
+    if (
+        not before.kind == after.kind == "prose"
+        or SENTENCE_END.search(last.text)
+        or LIST_ITEM.match(first.text)
+    ):
+        return False
+    turned = first.page != last.page or first.baseline > last.baseline + 3 * last.size
+    return before.full and (first.text[0].islower() or (turned and word_count(last.text) > 5))
+
+
+def _joined(before: Block, after: Block, vocabulary: Vocabulary) -> tuple[Block, Block]:
+    """A word broken by the turn of the page is kept whole, on the page where it starts."""
+    if re.search(rf"[^\W\d][-{SOFT_HYPHEN}]$", before.printed[0]):
+        half, _, rest = after.text.partition(" ")
+        printed = before.printed[0][:-1] + SOFT_HYPHEN
+        before = replace(before, text=vocabulary.mended(printed + half), printed=(printed,))
+        after = replace(after, text=rest)
+    return before, replace(after, continues=True)
+
+
+class _Layout:
+    def __init__(self, pages: Sequence[Sequence[Line]]) -> None:
+        sizes: Counter[float] = Counter()
+        for line in (line for lines in pages for line in lines):
+            sizes[line.size] += len(line.text)
+        self._size = sizes.most_common(1)[0][0]
+        steps = Counter(
+            round(above.baseline - below.baseline)
+            for lines in pages
+            for above, below in pairwise(lines)
+            if above.baseline > below.baseline + 1 and not SENTENCE_END.search(above.text)
+        )
+        self._leading = steps.most_common(1)[0][0] if steps else 1.2 * self._size
+        self._margins = margin_lines(pages, self._size)
+
+    def paragraphs(self, lines: Sequence[Line]) -> list[_Paragraph]:
+        body = [line for line in lines if line not in self._margins]
+        notes = set(footnote_lines(body, self._size))
+        is_contents = sum(bool(_CONTENTS_ENTRY.search(line.text)) for line in body) > max(2, len(body) / 3)
+        edges = _right_edges(body)
+        found: list[_Paragraph] = []
+        for line in lines:
+            kind: Kind = "note" if line in notes else "aside" if is_contents else self._kind(line)
+            kind = "margin" if line in self._margins else kind
+            if not (found and self._extends(found[-1], line, kind, edges)):
+                found.append(_Paragraph([], kind, full=False))
+            found[-1].lines.append(line)
+            found[-1].full = _is_full(line, edges, 12)
+        return list(map(self._settled, found))
+
+    def _kind(self, line: Line) -> Kind:
+        if _CAPTION.match(line.text):
+            return "note"
+        stands_out = line.size > 1.12 * self._size or (line.bold and line.size > 0.95 * self._size)
+        return "heading" if stands_out and re.search(r"[^\W\d_]{2}", line.text) else "prose"
+
+    def _extends(self, paragraph: _Paragraph, line: Line, kind: Kind, edges: dict[int, float]) -> bool:
+        last = paragraph.lines[-1]
+        drop = last.baseline - line.baseline
+        if "margin" in (kind, paragraph.kind):
+            return False
+        if last.text.endswith(SOFT_HYPHEN) or (abs(drop) < 0.7 * self._size and line.left > last.right):
+            return True
+        if not 0 < drop < 1.25 * self._leading * max(1, line.size / self._size) or _NUMBERED.match(line.text):
+            return False
+        if kind == paragraph.kind == "heading":
+            return line.size == last.size
+        if LIST_ITEM.match(line.text) or abs(line.size - last.size) > 0.2 * self._size:
+            return False
+        if kind == "note" != paragraph.kind or (kind == "heading" and SENTENCE_END.search(last.text)):
+            return False
+        return _is_full(last, edges, len(line.text.split()[0]) + 3)
+
+    def _settled(self, paragraph: _Paragraph) -> _Paragraph:
+        """Bold type also marks labels, warnings and the heads of tables, which are not headings."""
+        text = " ".join(line.text for line in paragraph.lines)
+        only_bold = paragraph.lines[0].size <= 1.12 * self._size and not _NUMBERED.match(text)
+        if paragraph.kind == "heading" and (
+            word_count(text) > (8 if only_bold else 25)
+            or (only_bold and (SENTENCE_END.search(text) or LIST_ITEM.match(text) or text.isupper()))
+        ):
+            paragraph.kind = "prose"
+        return paragraph
+
+
+def _right_edges(lines: Sequence[Line]) -> dict[int, float]:
+    """How far right the lines reach that start at about each place, so that two columns have two edges."""
+    edges: dict[int, float] = {}
+    for line in lines:
+        for band in _bands(line):
+            edges[band] = max(edges.get(band, line.right), line.right)
+    return edges
+
+
+def _bands(line: Line) -> Iterator[int]:
+    return iter(range(round(line.left / 20) - 1, round(line.left / 20) + 5))
+
+
+def _is_full(line: Line, edges: dict[int, float], letters_to_fit: int) -> bool:
+    room = edges.get(round(line.left / 20), line.right) - line.right
+    return (
+        room < max(letters_to_fit * 0.55 * line.size, 0.08 * (line.right - line.left)) and len(line.text) > 25
+    )

@@ -18,7 +18,17 @@ from judgekit.files.tree import Location, Tree, parse_tree
 from judgekit.rubric import groundtruth
 from judgekit.rubric.advice import advise
 from judgekit.rubric.lint import Finding, lint
-from judgekit.rubric.model import Check, Component, Evidence, Fixture, NumberCheck, Question, Rubric
+from judgekit.rubric.model import (
+    Check,
+    Component,
+    Drafted,
+    DraftTest,
+    Evidence,
+    Fixture,
+    NumberCheck,
+    Question,
+    Rubric,
+)
 
 MAX_RUBRIC_BYTES = 32 << 20
 
@@ -29,6 +39,8 @@ _MODELS: dict[str | int, type[BaseModel]] = {
     "number": NumberCheck,
     "evidence": Evidence,
     "fixtures": Fixture,
+    "drafted": Drafted,
+    "tests": DraftTest,
 }
 
 

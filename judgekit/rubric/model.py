@@ -5,7 +5,7 @@ so that lint can report every problem at once and an editor can hold a draft.
 """
 
 from functools import cached_property
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, FiniteFloat, model_validator
 
@@ -85,6 +85,32 @@ class Fixture(_Part):
     context: str | None = None
 
 
+DraftTestName = Literal["closed_book", "reference", "full_answer", "bare_pass", "near_miss"]
+
+
+class DraftTest(_Part):
+    name: DraftTestName
+    result: Literal["ok", "marked", "unscored"]
+    score: int | None = None
+    answer: str | None = None
+    """Only the closed-book answer, which stands nowhere else."""
+
+
+class Drafted(_Part):
+    """The record of a question that a model wrote. No judge sees it."""
+
+    by_model: str
+    key_by_model: str | None = None
+    judged_by: str | None = None
+    tests: list[DraftTest] = []
+    tested: str | None = None
+    """A hash of what the tests were run on, so that an edit shows them to be out of date."""
+    unfinished: str | None = None
+    """Which `author` command wrote it, until that command has finished. It lets the same command resume."""
+    vetted_by: str | None = None
+    vetted_at: str | None = None
+
+
 class Marking(_Part):
     """What a question and a general rubric have in common."""
 
@@ -125,6 +151,11 @@ class Question(Marking):
     difficulty: str | None = None
     question: str = ""
     reference: str | None = None
+    drafted: Drafted | None = None
+
+    @property
+    def unvetted(self) -> bool:
+        return self.drafted is not None and not self.drafted.vetted_by
 
 
 class Rubric(Marking):
@@ -133,6 +164,8 @@ class Rubric(Marking):
     sources: Texts = []
     gated: bool = True
     questions: list[Question] = []
+    rejected: Texts = []
+    """Drafted questions that an expert turned down, so that `author` does not offer them again."""
 
     @property
     def is_general(self) -> bool:

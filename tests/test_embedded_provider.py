@@ -86,6 +86,23 @@ def test_a_control_token_is_spelled_out(tiny_folder):
     assert marked - plain > 3
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="relies on how Linux counts memory")
+def test_memory_does_not_grow_with_the_number_of_calls(tiny_folder):
+    program = (
+        "import sys, pathlib, psutil\n"
+        "from judgekit.providers import embedded_cache, embedded_engine\n"
+        "from judgekit.providers.call import Request\n"
+        "embedded_cache._MOST_BYTES = 50_000_000\n"
+        "engine = embedded_engine.Engine('tiny', pathlib.Path(sys.argv[1]))\n"
+        "for n in range(30):\n"
+        "    engine.reply(Request([{'role': 'user', 'content': str(n)}]))\n"
+        "    print('rss', psutil.Process().memory_info().rss)"
+    )
+    lines = subprocess.check_output([sys.executable, "-c", program, tiny_folder], text=True).splitlines()
+    sizes = [int(line.split()[1]) for line in lines if line.startswith("rss")]
+    assert max(sizes) - sizes[0] < 120e6  # left alone, the engine keeps 12 MB a call
+
+
 def test_users_text_cannot_steer_the_template_and_no_date_gets_in():
     template = (
         "{% if '/system_override' not in messages[0].content %}Today: {{ strftime_now('%Y') }}{% endif %}"

@@ -8,20 +8,24 @@ import ctypes
 import json
 import math
 import os
+import platform
 import signal
 import sys
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import asdict
 from importlib import resources
 from importlib.util import find_spec
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from judgekit.providers.call import CallFailed, Fault, Reply, Request, Usage
 from judgekit.providers.embedded import QUANTISATION
+from judgekit.providers.embedded_cache import CacheTally, add_forgetting_token
 from judgekit.providers.embedded_chat import ChatFormat
 from judgekit.providers.embedded_files import fetch
-from judgekit.providers.embedded_memory import ALTERNATIVES
+from judgekit.providers.embedded_memory import ALTERNATIVES, available_bytes
 
 # Some models allow more, but the engine reads a prompt in one piece and its memory grows with it.
 MAX_CONTEXT = 16_384
@@ -41,19 +45,23 @@ class Engine:
         added = self._tokenizer.get_added_tokens_decoder().values()
         self._chat = ChatFormat.of(folder, [token.content for token in added])
         self._chat.prompt([{"role": "user", "content": ""}])  # a template that fails should fail now
-        self._runner = Runner(
-            Which.Plain(model_id=str(folder)),  # type: ignore[arg-type]
-            in_situ_quant=QUANTISATION,
-            jinja_explicit=str(resources.files("judgekit.prompts") / "embedded_verbatim.jinja"),
-            max_seqs=1,
-            prefix_cache_n=4,
-            token_source="none",
-        )
+        config = json.loads((folder / "config.json").read_bytes())
+        self._forget = add_forgetting_token(self._tokenizer, config)
+        with TemporaryDirectory() as scratch:
+            self._tokenizer.save(tokenizer_file := str(Path(scratch, "tokenizer.json")), pretty=False)
+            self._runner = Runner(
+                Which.Plain(model_id=str(folder), tokenizer_json=tokenizer_file),  # type: ignore[arg-type]
+                in_situ_quant=QUANTISATION,
+                jinja_explicit=str(resources.files("judgekit.prompts") / "embedded_verbatim.jinja"),
+                max_seqs=1,
+                prefix_cache_n=4,
+                token_source="none",
+            )
+        _return_freed_memory()
+        self._cache = CacheTally(config, available_bytes())
         self._context = min(self._runner.max_sequence_length() or MAX_CONTEXT, MAX_CONTEXT)
 
     def reply(self, request: Request) -> Reply:
-        from mistralrs import ChatCompletionRequest
-
         prompt = self._chat.prompt(request.messages)
         length = len(self._tokenizer.encode(prompt))
         if length >= self._context:
@@ -71,9 +79,9 @@ class Engine:
         grammar: dict[str, Any] = {}
         if request.schema and not request.choices:
             grammar = {"grammar_type": "json_schema", "grammar": json.dumps(request.schema)}
-        response: Any = self._runner.send_chat_completion_request(
-            ChatCompletionRequest([{"role": "user", "content": prompt}], "default", **options, **grammar)
-        )
+        if self._cache.should_empty_before(prompt, length + options["max_tokens"]):
+            self.empty_cache()
+        response = self._complete(prompt, **options, **grammar)
         choice = response.choices[0]
         usage = Usage(response.usage.prompt_tokens, response.usage.completion_tokens)
         if not request.choices:
@@ -82,6 +90,23 @@ class Engine:
         words = [(self._tokenizer.decode([top.token]), math.exp(top.logprob)) for top in likeliest]
         weights = shares(request.choices, words)
         return Reply(max(weights, key=weights.__getitem__), "stop", self._model, usage, weights, options)
+
+    def empty_cache(self) -> None:
+        with suppress(ValueError):  # the failure is what empties it
+            self._complete(self._forget, max_tokens=1)
+        _return_freed_memory()
+
+    def _complete(self, prompt: str, **options: Any) -> Any:
+        from mistralrs import ChatCompletionRequest
+
+        request = ChatCompletionRequest([{"role": "user", "content": prompt}], "default", **options)
+        return self._runner.send_chat_completion_request(request)
+
+
+def _return_freed_memory() -> None:
+    """glibc would otherwise sit on gigabytes that the engine has finished with."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)
 
 
 def shares(choices: tuple[str, ...], words: Iterable[tuple[str, float]]) -> dict[str, float]:

@@ -1,7 +1,10 @@
 """Packs and sheets coming back."""
 
+import os
 import shutil
 import sqlite3
+import subprocess
+import sys
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -264,6 +267,21 @@ def test_one_review_pack_sent_to_two_people_can_conflict(packed, merge):
     merge(rule("ana.db", "ana", FAIL))
     merge(rule("bo.db", "bo", FULL), code=1)
     assert in_force() == [("ana", 0)]
+
+
+def test_at_a_terminal_it_asks_about_the_name_and_the_conflict(packed):
+    pty = pytest.importorskip("pty")
+    rule(packed("first.db", "--review"), "ana", FAIL)
+    rule(packed("second.db", "--review"), "ana", BARE)
+    ours, theirs = pty.openpty()
+    os.write(ours, b"n\nAna Berg\n7\n2\n")
+    command = [sys.executable, "-m", "judgekit", "merge", "first.db", "second.db"]
+    ran = subprocess.run(command, stdin=theirs, stderr=theirs, stdout=subprocess.PIPE, timeout=60)
+    asked = os.read(ours, 1 << 16).decode()
+    os.close(ours)
+    os.close(theirs)
+    assert ran.returncode == 0 and "same person?" in asked and "2. Ana Berg (second.db): 3/10" in asked
+    assert in_force() == [("Ana Berg", 3)] and len(rulings()) == 2
 
 
 def test_a_sheet_merges_beside_a_pack_and_one_bad_file_stops_all(packed, merge, cli):

@@ -75,7 +75,7 @@ def test_the_file_alone_holds_each_label_while_the_app_is_still_open(graded, cli
         shutil.copy("pack.db", "as a kill would leave it.db")
         ui.press("n")
         assert "send back this one file" in ui.text and "Draw" not in ui.text
-        ui.press("enter", "escape")
+        ui.press("a", "escape")
         ui.wait_for("All your labels are given")
     with Store("as a kill would leave it.db") as store:
         assert len(standing_labels(store)) == 2

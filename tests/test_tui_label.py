@@ -5,7 +5,7 @@ import threading
 from dataclasses import replace
 
 import pytest
-from review_scene import by_text, opened
+from review_scene import by_text, compare_with_a_flip, opened
 from samples import GENERAL, RUBRIC, numbered, write_answers, write_rubric
 from tui_driver import running
 
@@ -20,7 +20,7 @@ from judgekit.store.labels import (
     label_history,
     standing_labels,
 )
-from judgekit.store.samples import latest_sample, sample_items
+from judgekit.store.samples import drawable, latest_sample, sample_items
 
 ALL_OR_NOTHING = RUBRIC.replace("points: 4,", "points: 4, binary: true,")
 FULL, FAIL = {"C1": 3, "C2": 3, "C3": 4}, {"C1": 0, "C2": 0, "C3": 0}
@@ -210,7 +210,7 @@ def test_the_agreement_ends_blindness(drawn, server):
         for item in items:
             ui.press(*(["y", "y", "y", "enter"] if item.trial == 1 else ["n"]))
         assert "agrees with you on" not in ui.text
-        ui.press("enter")
+        ui.press("a")
         ui.wait_for("The judge agrees with you on 9 of 12 marks, or 75%.")
         blind = labels(blind_only=True)
         ui.press("p", "z")
@@ -228,7 +228,7 @@ def test_a_label_after_seeing_the_verdict_is_not_blind(drawn):
         assert "not counted" in ui.text
         ui.press("n")
         assert "not counted" not in ui.text
-        ui.press("n", "enter")
+        ui.press("n", "a")
         ui.wait_for("Not counted: 1 label given after seeing a verdict.")
     assert [label.blind for label in labels()] == [False, True]
 
@@ -268,7 +268,7 @@ def test_pairs_map_back_from_their_random_sides(cli, server):
             sides.append(first := ui.text.index("strong") < ui.text.index("feeble"))
             by_gates, by_preference = ("yn", "yy2") if first else ("ny", "yy4")
             ui.press(*(by_gates if number % 2 else by_preference))
-        ui.press("enter")
+        ui.press("a")
         ui.wait_for("8 of 8 pairs")
         ui.press("p", "n", "1")
         assert "must win" in ui.messages[-1]
@@ -276,6 +276,28 @@ def test_pairs_map_back_from_their_random_sides(cli, server):
     assert set(sides) == {True, False}
     assert [label.verdict_for("new") for label in labels(blind_only=True)] == ["A>B", "A>>B"] * 4
     assert labels()[-1].verdict == "A=B"
+
+
+def test_a_verdict_seen_on_one_answer_spoils_a_pair_drawn_later(grade, cli, server):
+    grade([{"question_id": "Q1", "system": "old", "answer": "The old answer."}])
+    with opened() as store:
+        add_exposures(store, [Exposure(item.seen, "ana") for item in drawable(store, 1)])
+    compare_with_a_flip(cli, server)
+    cli("sample", "--size", 1)
+    with labelling() as ui:
+        ui.press("3")
+    assert [(label.verdict, label.blind) for label in labels()] == [("A=B", False)]
+
+
+def test_a_second_set_follows_the_first(drawn):
+    drawn(1)
+    drawn(["another rubric's"], RUBRIC.replace("kilns", "ovens"))
+    with labelling() as ui:
+        ui.press("n")
+        assert "another set" in ui.text
+        ui.press("enter", "n")
+        assert "another set" not in ui.text
+    assert [label.rubric for label in labels()] == ["ovens", "kilns"]
 
 
 def test_a_label_that_cannot_be_written_keeps_its_answer_in_view(drawn, monkeypatch):

@@ -52,12 +52,15 @@ class LabelScreen(Page):
         *(Binding(str(digit), f"digit({digit})", show=False) for digit in range(10)),
         Binding("enter", "save", "Save", tooltip="Save, and go to the next"),
         Binding("enter", "carry_on", "Continue", tooltip="At the end, do what the screen offers"),
+        Binding("a", "agreement", "Agreement", tooltip="Once all are labelled, see how the judge agrees"),
         Binding("s", "go(1)", "Skip", tooltip="Go on, and leave this one as it is"),
         Binding("p", "go(-1)", "Previous", tooltip="Go back, to read or change a label"),
         Binding("z,ctrl+z", "undo", "Undo", tooltip="Clear these marks, or else take back your last label"),
         Binding("c", "note", "Note", tooltip="Add a note to this answer's label"),
         Binding("d", "draw", "Draw more", tooltip="At the end, draw more answers to label"),
-        Binding("space", "read_on", "Read on", show=False, tooltip="Scroll the question and the answer"),
+        Binding(
+            "space", "read_on", "Read on", tooltip="Scroll the question, then the answer, then the rubric"
+        ),
         Binding("m", "zoom", "Enlarge", tooltip="Give the answer the whole screen, or give it back"),
     ]
 
@@ -71,6 +74,7 @@ class LabelScreen(Page):
         self._offer: Offer | None = None
         self._agreement: list[Paragraph] = []
         self._has_next_set = False
+        self.add_class("ended")
 
     def body(self) -> ComposeResult:
         yield from (self._end, self.view, self._last_line)
@@ -85,20 +89,20 @@ class LabelScreen(Page):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         sitting = self.sitting
         form = sitting.form if sitting and not sitting.at_end else None
-        if action == "carry_on":
-            if sitting is None:
-                return self._offer is not None
-            finished = self._agreement or PACK in sitting.run.settings
-            return form is None and bool(sitting.left or self._has_next_set or not finished)
+        done = bool(sitting and not form and not sitting.left)
         possible = {
+            "carry_on": not form and (not done or self._has_next_set) if sitting else bool(self._offer),
+            "agreement": done and not self._agreement and PACK not in self._working.run.settings,
+            "save": isinstance(form, AnswerForm)
+            and (len(form.parts) > 1 or not form.parts[0].all_or_nothing),
             "decide": isinstance(form, AnswerForm) or bool(form and form.question.gate),
             "points": isinstance(form, AnswerForm) and not all(part.all_or_nothing for part in form.parts),
             "prefer": isinstance(form, PairForm),
             "go": bool(sitting and (sitting.position if parameters == (-1,) else form)),
             "undo": bool(sitting and (form or not self._agreement)),
-            "draw": bool(sitting and not form and not sitting.left and self._offer),
+            "draw": done and bool(self._offer),
         }
-        return possible.get(action, bool(form) or action not in ("digit", "save", "note", "read_on", "zoom"))
+        return possible.get(action, bool(form) or action not in ("digit", "note", "read_on", "zoom"))
 
     def action_decide(self, yes: bool) -> None:
         self._working.form.decide(yes)
@@ -161,13 +165,15 @@ class LabelScreen(Page):
         elif sitting.left:
             sitting.go_to_unlabelled()
             self._show()
-        elif self._agreement or PACK in sitting.run.settings:
-            self._open_for(sitting.rater)
         else:
-            sitting.unblind()
-            self._agreement = [paragraph("Working out the agreement…")]
-            self._show()
-            self.app.in_background(partial(self._measure, sitting.run), partial(self._measured, sitting))
+            self._open_for(sitting.rater)
+
+    def action_agreement(self) -> None:
+        sitting = self._working
+        sitting.unblind()
+        self._agreement = [paragraph("Working out the agreement…")]
+        self._show()
+        self.app.in_background(partial(self._measure, sitting.run), partial(self._measured, sitting))
 
     def action_draw(self) -> None:
         offer = self._offer
@@ -240,13 +246,13 @@ class LabelScreen(Page):
             if self.has_class("ended"):
                 self.remove_class("ended")
                 self.view.marks.focus()
-            self.set_heading(f"Label {sitting.position + 1:,} of {len(sitting.items):,}")
+            self.set_heading(f"Label {sitting.position + 1:,} of {len(sitting.items):,}, as {sitting.rater}")
             if sitting.has_seen_verdict(sitting.items[sitting.position].seen):
                 self._say(
                     f"{message} You have seen the judge's side, so a label here is not counted.", "warn"
                 )
             self.refresh_bindings()
-        self.set_heading(status=f"{sitting.rater}: {label_text.progress(sitting)}")
+        self.set_heading(status=label_text.progress(sitting))
 
     def _summary(self, sitting: Sitting) -> Iterator[Paragraph]:
         if sitting.left:
@@ -257,11 +263,9 @@ class LabelScreen(Page):
         if PACK in sitting.run.settings:
             yield paragraph(f"Quit, and send back this one file: {self.app.workspace.store_path.resolve()}")
         elif not self._agreement:
-            yield choice(
-                "enter", "See how the judge agrees with you. A label changed after that is not counted."
-            )
+            yield choice("a", "See how the judge agrees with you. A label changed after that is not counted.")
         yield from (*self._agreement, paragraph()) if self._agreement else ()
-        if self._agreement and self._has_next_set:
+        if self._has_next_set:
             yield choice("enter", "Go on to another set that waits for you")
         if self._offer:
             yield choice("d", "Draw more to label")

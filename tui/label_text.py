@@ -74,13 +74,12 @@ def _answer_rows(form: AnswerForm) -> Iterator[Paragraph]:
         points = 0 if form.gate_failed else form.awards.get(part.id)
         name = f"{part.id}{', the gate' if part.gate else ''}, {counted(part.points, 'point')}"
         yield _heading(name, row, form.cursor)
-        yield paragraph(_asks(part), indent=2, tag=str(row))
         if part.all_or_nothing:
             yield _choices(row, ["Yes", "No"], None if points is None else "Yes" if points else "No")
         else:
             every = range(0, part.points + 1, ceil(part.points / _MOST_CHOICES))
             yield _choices(row, list(map(str, sorted({*every, points or 0, part.points}))), str(points))
-        yield paragraph()
+        yield from (paragraph(_asks(part), indent=2, tag=str(row)), paragraph())
 
 
 def _pair_rows(form: PairForm) -> Iterator[Paragraph]:
@@ -109,7 +108,8 @@ def _heading(name: str, row: int, cursor: int) -> Paragraph:
 def _choices(row: int, choices: list[str], chosen: str | None) -> Paragraph:
     look: Look = "bad" if chosen in ("No", "0") else "good"
     pieces: list[Piece] = [
-        (f"[{each}]", look) if each == chosen else (f" {each} ", "key") for each in choices
+        (f"[{each}]", look) if each == chosen else (f" {each} ", "muted" if chosen in choices else "key")
+        for each in choices
     ]
     return paragraph(*(part for piece in pieces for part in (piece, " ")), indent=1, tag=f"choices:{row}")
 

@@ -17,6 +17,8 @@ from . import case_text, label_text
 from .paragraphs import Paragraph, paragraph
 from .text_pane import TextPane
 
+_BRIEF = 220
+
 
 class FormPane(TextPane):
     """Its arrow keys move among the marks, and each choice in it can be clicked."""
@@ -51,17 +53,25 @@ class FormPane(TextPane):
 
     def _lines_of(self, row: int) -> list[int]:
         preferences = [f"prefer:{number}" for number in range(1, 6)] if row == 2 else []
-        return [line for tag in (str(row), f"choices:{row}", *preferences) for line in self.rows_of(tag)]
+        return sorted(
+            line for tag in (str(row), f"choices:{row}", *preferences) for line in self.rows_of(tag)
+        )
 
 
 class LabelView(Vertical):
+    SCOPED_CSS = False
     DEFAULT_CSS = """
     LabelView {
-        & #asked { height: auto; max-height: 6; }
+        & #asked { height: auto; max-height: 35%; }
         & #asked:focus { background: $boost; }
         & #answers, & #marks, & #guidance { width: 1fr; }
         & #guidance, & #answer-b { display: none; }
         &.pair #answer-b { display: block; }
+    }
+    .-narrow LabelView.brief {
+        & #asked { max-height: 45%; }
+        & #panes { layout: vertical; }
+        & #answers, & #answer { height: auto; }
     }
     .-wide LabelView {
         & #asked { max-height: 35%; margin: 1 0; }
@@ -96,6 +106,10 @@ class LabelView(Vertical):
     def show(self, case: Case, form: Form) -> None:
         self._form, self._told = form, label_text.guidance(case)
         self.set_class(case.is_pair, "pair")
+        # A few words of answer leave the room to the question and the marks.
+        first = case.answers[0]
+        is_brief = len(first.answer) <= _BRIEF and first.answer.strip().count("\n") < 2 and not first.context
+        self.set_class(is_brief and len(case.question.components) == 1 and not case.is_pair, "brief")
         self._asked.show(case_text.asked(case))
         self._guidance.show(*self._told or [paragraph("It says nothing more about this question.")])
         for side in range(len(case.answers)):
@@ -123,8 +137,16 @@ class LabelView(Vertical):
             self.draw_marks()
 
     def read_on(self) -> None:
-        for pane in (self._asked, *self._answers):
-            pane.scroll_to(y=pane.scroll_offset.y + max(pane.size.height - 1, 1), animate=False)
+        """A page of the first that has more: the question, the answers, the marks. Then round to the top."""
+        stages = [[self._asked], self._answers, [self.marks], [self._guidance]]
+        unread = (
+            [pane for pane in stage if pane.size and pane.scroll_y < pane.max_scroll_y] for stage in stages
+        )
+        panes = next(filter(None, unread), [])
+        for pane in panes:
+            pane.scroll_to(y=pane.scroll_y + max(pane.size.height - 1, 1), animate=False, immediate=True)
+        for pane in () if panes else self.query(TextPane):
+            pane.scroll_to(y=0, animate=False, immediate=True)
 
     def zoom(self) -> None:
         self.toggle_class("zoomed")

@@ -1,6 +1,7 @@
 """One person's way through a calibration set. No verdict is read until they ask for the agreement."""
 
 import json
+from collections.abc import Iterable
 from dataclasses import replace
 from datetime import datetime
 from itertools import pairwise
@@ -15,7 +16,15 @@ from judgekit.review.labelling_forms import AnswerForm, Form, PairForm
 from judgekit.rubric.model import Rubric
 from judgekit.store.answers import stored_answer
 from judgekit.store.database import Store, now
-from judgekit.store.labels import Exposure, Label, add_exposures, add_label, standing_labels, withdraw_label
+from judgekit.store.labels import (
+    Exposure,
+    Label,
+    add_exposures,
+    add_label,
+    exposures,
+    standing_labels,
+    withdraw_label,
+)
 from judgekit.store.results import Result
 from judgekit.store.runs import all_runs, rubric_of
 from judgekit.store.samples import Drawn, Sample, sample_items
@@ -41,6 +50,15 @@ def blind_answers(store: Store, rubric: Rubric, item: Drawn) -> tuple[Answer, ..
     )
 
 
+def expose_pairs(store: Store, rubric: Rubric, items: Iterable[Drawn]) -> None:
+    """Whoever saw the verdict on one of a pair's answers, even before it was drawn, is not blind to the pair."""
+    shown = []
+    for item in (item for item in items if item.other_system is not None):
+        seens = [stored_answer(store, answer_id).seen(rubric) for answer_id in item.shown_answer_ids]
+        shown += [replace(each, seen=item.seen) for each in exposures(store, "seen IN (?, ?)", seens)]
+    add_exposures(store, shown)
+
+
 class Sitting:
     """`position` is the answer in view, or the set's size once there is none further to label."""
 
@@ -49,7 +67,9 @@ class Sitting:
         (self.run,) = all_runs(store, "id = ?", [sample.run_id])
         self.rubric = rubric_of(store, self.run)
         self.items = sample_items(store, sample)
-        self.labels = self._standing([item.seen for item in self.items])
+        expose_pairs(store, self.rubric, self.items)
+        self.labels = self._standing()
+        self.position = 0
         self._forms: dict[int, Form] = {}
         self.go_to_unlabelled()
 
@@ -138,7 +158,7 @@ class Sitting:
         if last.blind and self.has_seen_verdict(last.seen):
             raise InputError("You have seen the judge's side since you gave that label, so it stays.")
         withdraw_label(self.store, last)
-        self.labels = self._standing([item.seen for item in self.items])
+        self.labels = self._standing()
         self.position = [item.seen for item in self.items].index(last.seen)
         self._forms.pop(self.position, None)
 
@@ -161,8 +181,9 @@ class Sitting:
         self.labels.pop(label.seen, None)
         self.labels[label.seen] = label
 
-    def _standing(self, seens: list[str]) -> dict[str, Label]:
+    def _standing(self) -> dict[str, Label]:
         """The latest last."""
+        seens = [item.seen for item in self.items]
         where = "seen IN (SELECT value FROM json_each(?)) AND rater = ? AND kind = 'human'"
         labels = standing_labels(self.store, where, [json.dumps(seens), self.rater])
         return {label.seen: label for label in sorted(labels, key=lambda label: label.created_at)}

@@ -16,7 +16,7 @@ from judgekit.errors import FileProblems, InputError
 from judgekit.hashing import digest
 from judgekit.review.blindfold import Blindfold
 from judgekit.review.cases import Cases
-from judgekit.review.labelling import blind_answers
+from judgekit.review.labelling import blind_answers, expose_pairs
 from judgekit.review.labelling_sets import PACK
 from judgekit.review.queue import review_queue
 from judgekit.rubric.model import Rubric
@@ -64,6 +64,7 @@ def pack_calibration(store: Store, run: Run, sample: Sample, path: Path, rater: 
     if not drawn:
         raise InputError(f"{rater} has labelled all of this set. Draw more with a larger --size.")
     rubric = rubric_of(store, run)
+    expose_pairs(store, rubric, drawn)
     items = [
         Item(
             tuple(each.model_copy(update={"trial": place}) for each in blind_answers(store, rubric, item)),

@@ -197,3 +197,11 @@ def test_gpt4s_recorded_verdicts_give_the_published_wins_and_flips(compare, serv
     ]
     ran = compare(rows, rubric=GENERAL)
     assert [ran.json[name] for name in ("a_wins", "b_wins", "flips", "unscored")] == [*LLMBAR[subset], 0]
+
+
+def test_a_question_cut_in_two_by_a_limit_is_not_counted(compare, server):
+    server.script = by_quality
+    rows = [row | {"trial": trial} for row in contest([(1, 0)] * 30) for trial in (1, 2)]
+    needed = compare(rows, "--stop-early", rubric=GENERAL).json["pairs"]
+    cut = compare(rows, "--stop-early", "--limit", needed - 1, "--run", "cut", rubric=GENERAL).json
+    assert (cut["decision"], cut["not_needed"]) == ("indistinguishable", 0)

@@ -197,3 +197,12 @@ def test_a_key_that_the_server_echoes_is_kept_nowhere(grade, server, monkeypatch
     key = server.calls[0].headers["authorization"].removeprefix("Bearer ")
     assert key.startswith("sk-") and key not in ran.out + ran.err
     assert not any(key.encode() in path.read_bytes() for path in Path().glob("judgekit.db*"))
+
+
+@pytest.mark.parametrize("status", [400, 403])
+def test_one_answer_refused_for_its_content_stops_no_other(grade, server):
+    server.script = lambda call: (
+        refusal(status, "Flagged by moderation") if call.answer == "bad" else call.marks()
+    )
+    system = grade(["bad", "good"], "--concurrency", 1).system
+    assert (system["scored"], system["unscored"], len(server.calls)) == (1, 1, 2)

@@ -20,7 +20,7 @@ def test_scores_are_stored_with_their_reasons(grade, server, cli):
     ]
     assert row["attempts"][0]["served_model"] == "served"
     shown = cli("show", "--question", "Q1").out
-    assert "C3 2/4" in shown and "About C3." in shown and "wet clay" in shown
+    assert "C3: 2/4" in shown and "About C3." in shown and "wet clay" in shown
 
 
 def test_prose_three_times_is_unscored_with_every_reply_kept(grade, server, cli):

@@ -1,12 +1,14 @@
 """The `judgekit` command. Each command imports what it needs when it runs, so that --help is quick."""
 
+import atexit
+import gc
 import io
 import os
 import sys
 from typing import Annotated, Any
 
 import typer
-from typer.core import TyperGroup
+from typer.core import TyperCommand, TyperGroup
 
 from judgekit.cli.calibrate import calibrate
 from judgekit.cli.check import check
@@ -59,7 +61,23 @@ _COMMANDS: dict[str, dict[str, Any]] = {
 }
 
 
+def _with_bare_flags(parameters: list[Any]) -> list[Any]:
+    """Help would show `<bool>` beside each flag, as if it took a value."""
+    for parameter in parameters:
+        if getattr(parameter, "is_flag", False):
+            parameter.metavar = ""
+    return parameters
+
+
+class _Command(TyperCommand):
+    def get_params(self, ctx: Any) -> list[Any]:
+        return _with_bare_flags(super().get_params(ctx))
+
+
 class _ExplainingErrors(TyperGroup):
+    def get_params(self, ctx: Any) -> list[Any]:
+        return _with_bare_flags(super().get_params(ctx))
+
     def invoke(self, ctx: Any) -> Any:
         try:
             return super().invoke(ctx)
@@ -74,7 +92,7 @@ app = typer.Typer(
 )
 for _panel, _commands in _COMMANDS.items():
     for _name, _command in _commands.items():
-        app.command(_name, rich_help_panel=_panel)(_command)
+        app.command(_name, cls=_Command, rich_help_panel=_panel)(_command)
 
 
 def _print_version(asked: bool) -> None:
@@ -97,6 +115,9 @@ def main() -> None:
     sys.modules.setdefault("pandas", None)  # type: ignore[arg-type]
     # The statistics are too small to gain from a pool of threads, and starting one costs CPU on every core.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Imports and stored rows make many objects and few cycles, so search for cycles less, and not at all on exit.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

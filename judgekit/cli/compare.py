@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 def compare(
     rubric_path: shared.RubricPath,
     answer_paths: Annotated[
-        list[Path], Argument(metavar="A [B]", help="A file for each system, or one file with both.")
+        list[Path], Argument(metavar="ANSWERS", help="A file for each system, or one file with both.")
     ],
     systems: Annotated[str | None, Option(metavar="A,B", help="Which two systems to compare.")] = None,
     stop_early: Annotated[

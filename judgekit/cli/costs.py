@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 
 def costs(
-    runs: Annotated[list[str] | None, Argument(metavar="[RUN]...", help="Default: every run.")] = None,
+    runs: Annotated[list[str] | None, Argument(metavar="RUN", help="Default: every run.")] = None,
     db: shared.Db = shared.DEFAULT_DB,
     format: shared.Format = shared.TableOrJson.table,
     output: shared.Output = None,

@@ -13,9 +13,7 @@ from judgekit.cli.spreading import spreading
 @spreading
 def grade(
     rubric_path: shared.RubricPath,
-    answer_paths: Annotated[
-        list[Path], Argument(metavar="ANSWERS...", help="JSONL, JSON, CSV, TSV or XLSX.")
-    ],
+    answer_paths: Annotated[list[Path], Argument(metavar="ANSWERS", help="JSONL, JSON, CSV, TSV or XLSX.")],
     judging: Judging,
     checking: Checking,
     reporting: Reporting,

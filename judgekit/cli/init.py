@@ -9,7 +9,7 @@ from judgekit.cli.output import note, print_text
 
 def init(
     folder: Annotated[
-        Path, Argument(metavar="[DIR]", help="Default: this folder.", show_default=False)
+        Path, Argument(metavar="DIR", help="Default: this folder.", show_default=False)
     ] = Path(),
 ) -> None:
     """Copy the example: a source, a rubric and two systems' answers. Overwrites nothing."""

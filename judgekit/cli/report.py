@@ -166,7 +166,7 @@ def exit_if_failed(checks: "Checks | None") -> None:
 
 @spreading
 def report(
-    runs: Annotated[list[str] | None, Argument(metavar="[RUN]...", help="Default: the latest.")] = None,
+    runs: Annotated[list[str] | None, Argument(metavar="RUN", help="Default: the latest.")] = None,
     *,
     checking: Checking,
     reporting: Reporting,

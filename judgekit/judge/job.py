@@ -122,7 +122,9 @@ class _Work:
         self._sharing = Counter(self._compiled[self._question_id(position)] for position in self.positions)
         self._early: EarlyStop | None = None
         if job.settings.get("stop_early"):
-            self._early = EarlyStop([(position, self._question_id(position)) for position in self.positions])
+            # Every pair, so that a question which --limit cuts in two is not counted.
+            pairs = [position for position, item in enumerate(job.items) if not item.absent]
+            self._early = EarlyStop([(position, self._question_id(position)) for position in pairs])
         self._progress = Progress(0, len(self.positions), 0, 0, 0.0)
         self._outcomes: dict[int, Outcome] | None = None
 

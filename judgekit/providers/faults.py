@@ -26,6 +26,7 @@ _UNKNOWN_MODEL = re.compile(
     r"model_not_found|(unknown|invalid|no such) model|model\b.{0,100}(not found|does not exist)|not a valid model",
     re.I,
 )
+_MODERATED = re.compile(r"moderation|flagged|content.?(policy|filter)|guardrail", re.I)
 _SECRET_NAME = re.compile(r"KEY|TOKEN|SECRET|PASSWORD", re.I)
 _MESSAGE_LENGTH = 300
 
@@ -38,6 +39,8 @@ def failure(
         return CallFailed(
             Fault.FATAL, f"The account's quota is spent. Add credit, or choose another judge. ({said})"
         )
+    if status == 403 and _MODERATED.search(body):
+        return CallFailed(Fault.REJECTED, said)
     if status in (401, 403) or (status < 429 and _BAD_KEY.search(body)):
         return CallFailed(Fault.FATAL, f"The provider refused the key. {key_advice} ({said})")
     if status in (404, 405) or status < 400 or (status < 429 and _UNKNOWN_MODEL.search(body)):

@@ -1,9 +1,10 @@
 """One answer's verdict, for a person to read."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from rich.console import RenderableType
-from rich.padding import Padding
+from rich.table import Table
 from rich.text import Text
 
 from judgekit.display import dollars, printable
@@ -13,6 +14,8 @@ from judgekit.store.answers import stored_answer
 from judgekit.store.database import Store
 from judgekit.store.judgements import attempts_of, parts_of
 from judgekit.store.results import Result
+
+Entry = tuple[str, str]
 
 WHY_MISSING = {
     None: "not judged yet",
@@ -32,53 +35,64 @@ def headline(outcome: Outcome) -> str:
     return f"{outcome.total}/{outcome.maximum}{gate}"
 
 
+def standing(result: Result) -> str:
+    return headline(result.outcome) if result.outcome else f"missing: {WHY_MISSING[result.absent]}"
+
+
+def entries(store: Store, rubric: Rubric, result: Result) -> Iterator[Entry]:
+    """Headings and their text: the question first, then the answer, the reasons and who decided."""
+    answer = stored_answer(store, result.answer_id)
+    yield "Question", answer.question_text(rubric)
+    yield "Answer A" if result.other_answer_id else "Answer", answer.answer
+    if result.other_answer_id:
+        yield "Answer B", stored_answer(store, result.other_answer_id).answer
+    if result.outcome:
+        yield from _reasons(result.outcome, rubric.question(result.question_id))
+    if result.ruling:
+        yield f"Ruled by {result.ruling.rater}", result.ruling.note or "no note"
+    if judgement := result.judgement:
+        parts = "; ".join(f"{part.judge} {headline(part.outcome)}" for part in parts_of(store, judgement))
+        yield "Judged by", f"{judgement.judge}: {headline(judgement.outcome)}{parts and f', from {parts}'}"
+
+
 def verdict_view(store: Store, rubric: Rubric, result: Result, *, replies: bool) -> Iterator[RenderableType]:
-    outcome, judgement = result.outcome, result.judgement
     systems = (
         f"{result.system} (A) against {result.other_system} (B)" if result.other_system else result.system
     )
-    standing = headline(outcome) if outcome else f"missing: {WHY_MISSING[result.absent]}"
-    yield Text(printable(f"{result.question_id}, {systems}, trial {result.trial}: {standing}"), style="bold")
-    answer = stored_answer(store, result.answer_id)
-    yield _entry("Question", answer.question_text(rubric))
-    yield _entry("Answer A" if result.other_answer_id else "Answer", answer.answer)
-    if result.other_answer_id:
-        yield _entry("Answer B", stored_answer(store, result.other_answer_id).answer)
-    if outcome:
-        yield from _reasons(outcome, rubric.question(result.question_id))
-    if result.ruling:
-        yield _entry(f"Ruled by {result.ruling.rater}", result.ruling.note or "no note")
-    if judgement:
-        parts = "; ".join(f"{part.judge} {headline(part.outcome)}" for part in parts_of(store, judgement))
-        yield _entry(
-            f"Judged by {judgement.judge}", headline(judgement.outcome) + (f", from {parts}" if parts else "")
-        )
-        if replies or isinstance(judgement.outcome, Unscored):
-            for call in attempts_of(store, judgement):
-                broken = "".join(f"\nBroke {breach}" for breach in call["broken"])
-                heading = f"Attempt {call['attempt']} ({call['model']}, {dollars(call['usd'])})"
-                yield _entry(heading, f"{call['probabilities'] or call['reply'] or '(empty)'}{broken}")
+    yield Text(
+        printable(f"{result.question_id}, {systems}, trial {result.trial}: {standing(result)}"), style="bold"
+    )
+    shown = list(entries(store, rubric, result))
+    if (judgement := result.judgement) and (replies or isinstance(judgement.outcome, Unscored)):
+        shown += map(_attempt, attempts_of(store, judgement))
+    table = Table.grid(padding=(0, 2))
+    table.add_column(style="cyan", max_width=20, overflow="fold")
+    table.add_column(overflow="fold")
+    for entry in shown:
+        table.add_row(*(Text(printable(text)) for text in entry))
+    yield table
     yield ""
 
 
-def _reasons(outcome: Outcome, question: Question) -> Iterator[RenderableType]:
+def _attempt(call: dict[str, Any]) -> Entry:
+    lines = [
+        str(call["probabilities"] or call["reply"] or "(empty)"),
+        *(f"Broke {breach}" for breach in call["broken"]),
+        f"({call['model']}, {dollars(call['usd'])})",
+    ]
+    return f"Attempt {call['attempt']}", "\n".join(lines)
+
+
+def _reasons(outcome: Outcome, question: Question) -> Iterator[Entry]:
     if isinstance(outcome, Scored):
-        for component, award in zip(question.components, outcome.components, strict=True):
-            gate = " (gate)" if component.gate else ""
-            reasons = dict.fromkeys(filter(None, [component.gate and outcome.gate_reason, award.reason]))
-            lines = [
-                component.credit_if,
-                *(f"Why: {reason}" for reason in reasons),
-                award.quote and f'Quote: "{award.quote}"',
-            ]
-            yield _entry(f"{award.id}{gate} {award.awarded}/{award.maximum}", "\n".join(filter(None, lines)))
+        components = {component.id: component for component in question.components}
+        for award in outcome.components:
+            component = components[award.id]
+            why = dict.fromkeys(filter(None, [outcome.gate_reason if component.gate else None, award.reason]))
+            lines = [component.credit_if, f"Why: {' '.join(why)}", award.quote and f'Quote: "{award.quote}"']
+            name = f"{award.id}{' (gate)' * component.gate}: {award.awarded}/{award.maximum}"
+            yield name, "\n".join(filter(None, lines))
     else:
-        yield _entry("Why", outcome.reason if isinstance(outcome, Compared) else outcome.detail)
+        yield "Why", outcome.reason if isinstance(outcome, Compared) else outcome.detail
     for flag in outcome.flags:
-        yield _entry(f"Flagged ({flag.kind})", flag.note)
-
-
-def _entry(heading: str, body: str) -> RenderableType:
-    return Padding(
-        Text.assemble((printable(heading), "cyan"), ": ", printable(body)), (0, 0, 0, 2), expand=False
-    )
+        yield f"Flagged ({flag.kind})", flag.note

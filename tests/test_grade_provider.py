@@ -200,7 +200,7 @@ def test_a_key_that_the_server_echoes_is_kept_nowhere(grade, server, monkeypatch
 
 
 @pytest.mark.parametrize("status", [400, 403])
-def test_one_answer_refused_for_its_content_stops_no_other(grade, server):
+def test_one_answer_refused_for_its_content_stops_no_other(grade, server, status):
     server.script = lambda call: (
         refusal(status, "Flagged by moderation") if call.answer == "bad" else call.marks()
     )

@@ -19,7 +19,7 @@ class TableOrJson(StrEnum):
 RubricPath = Annotated[
     Path, Argument(metavar="RUBRIC", help="A rubric in YAML or JSON, or a Groundtruth grading key.")
 ]
-RunName = Annotated[str | None, Argument(metavar="RUN", help="A run's name or number. Default: the latest.")]
+RunName = Annotated[str | None, Argument(metavar="RUN", help="A run's name. Default: the latest.")]
 Db = Annotated[Path, Option("--db", help="The store.")]
 Format = Annotated[TableOrJson, Option("--format", case_sensitive=False, help="How to print the result.")]
 Output = Annotated[Path | None, Option("--output", "-o", help="Write the result to this file.")]

@@ -19,7 +19,6 @@ def runs(
     if format == "json":
         described = [
             {
-                "id": run.id,
                 "name": run.name,
                 "kind": run.kind,
                 "rubric": run.rubric_name,

@@ -9,7 +9,7 @@ from judgekit.errors import FileProblems
 MAX_FILE_BYTES = 1 << 30
 
 # Unicode, and the code pages that Excel saves. Given every encoding, chardet misreads short sheets.
-_ENCODINGS = (
+ENCODINGS = (
     *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
     *("cp1252", "cp1250", "cp1251", "cp932", "gb18030"),
 )
@@ -27,7 +27,7 @@ def read_bytes(path: Path, limit: int = MAX_FILE_BYTES) -> bytes:
 def read_text(path: Path, encoding: str | None = None, limit: int = MAX_FILE_BYTES) -> str:
     data = read_bytes(path, limit)
     encoding = encoding or (
-        chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)["encoding"] or "utf-8"
+        chardet.detect(data, max_bytes=len(data) + 1, include_encodings=ENCODINGS)["encoding"] or "utf-8"
     )
     try:
         return data.decode(encoding).removeprefix("\ufeff")

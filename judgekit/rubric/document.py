@@ -9,7 +9,7 @@ from pathlib import Path
 import yaml
 
 from judgekit.errors import FileProblems, InputError
-from judgekit.files.text import _ENCODINGS, read_bytes, read_text
+from judgekit.files.text import ENCODINGS, read_bytes, read_text
 from judgekit.files.write import replacing
 from judgekit.rubric.load import MAX_RUBRIC_BYTES, parse_rubric
 from judgekit.rubric.model import Rubric
@@ -144,7 +144,7 @@ def _is_json(path: Path) -> bool:
 
 def _spellings_of(text: str, data: bytes) -> list[tuple[str, str]]:
     """The encoding, and the byte order mark if any, that turn this text back into these bytes."""
-    for encoding in _ENCODINGS:
+    for encoding in ENCODINGS:
         for mark in ("", "\ufeff"):
             if (mark + text).encode(encoding, "replace") == data:
                 return [(encoding, mark)]

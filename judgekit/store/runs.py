@@ -4,6 +4,7 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import count
 from typing import Any, Literal
 
 from judgekit.answers.model import Answer
@@ -97,13 +98,11 @@ def _run(row: dict[str, Any]) -> Run:
 
 
 def find_run(store: Store, name: str | None = None) -> Run:
-    """By name, or else by number. With neither, the latest."""
+    """With no name, the latest."""
     runs = all_runs(store, "1") if name else all_runs(store)
     if not runs:
         raise InputError(f"{store.path} holds no runs yet. Make one with `judgekit grade`.")
-    matches = [run for run in runs if name in (None, run.name)] or [
-        run for run in runs if name == str(run.id)
-    ]
+    matches = [run for run in runs if name in (None, run.name)]
     if not matches:
         hint = did_you_mean(name or "", (run.name for run in runs))
         raise InputError(f"There is no run called {name!r}.{hint} `judgekit runs` lists them.")
@@ -166,7 +165,7 @@ def _add_run(store: Store, plan: RunPlan, name: str | None, draw: int) -> int:
     )
     run_id = store.insert(
         "runs",
-        name=name or _unused_name(store, plan.rubric.name),
+        name=name or _unused_name(store, plan),
         kind=plan.kind,
         fingerprint=plan.fingerprint,
         draw=draw,
@@ -195,8 +194,7 @@ def _add_run(store: Store, plan: RunPlan, name: str | None, draw: int) -> int:
     return run_id
 
 
-def _unused_name(store: Store, rubric_name: str) -> str:
-    (number,) = store.execute("SELECT coalesce(max(id), 0) + 1 FROM runs").fetchone()
-    while store.execute("SELECT 1 FROM runs WHERE name = ?", [f"{rubric_name}-{number}"]).fetchone():
-        number += 1
-    return f"{rubric_name}-{number}"
+def _unused_name(store: Store, plan: RunPlan) -> str:
+    stem = f"{plan.rubric.name}-{FIXTURES}" if FIXTURES in plan.settings else plan.rubric.name
+    taken = {name for (name,) in store.execute("SELECT name FROM runs")}
+    return next(name for number in count(1) if (name := f"{stem}-{number}") not in taken)

@@ -8,7 +8,7 @@ from typing import Literal
 Unit = Literal["page", "row", "line", "paragraph"]
 Kind = Literal["prose", "row", "heading", "aside", "note", "margin"]
 """Only prose and rows become passages. An aside is a contents entry or a reference.
-A note (a caption or footnote) and a margin (a running head or page number) can interrupt a sentence."""
+A note (a caption, footnote or table's header) and a margin (a running head or page number) can interrupt a sentence."""
 
 SOFT_HYPHEN = "\u00ad"
 RAISED = str.maketrans("0123456789+-−–", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻")

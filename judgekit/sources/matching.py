@@ -34,6 +34,7 @@ _SPELLINGS = {
     for variant in variants
 }
 _UNSPACED_SCRIPT = re.compile("[\u0e00-\u0eff\u3040-\u9fff]")
+_RULE = "----"
 _CHUNK = 64
 _CONTEXT = 4
 
@@ -153,7 +154,9 @@ def _starts_a_number(marks: Sequence[_Mark], at: int) -> bool:
 
 def _is_sign(gap: str, before: str) -> bool:
     """A dash that touches the number after it, and no word or number before it."""
-    return gap.endswith(("-", "—")) and (" " in gap or not (before.isalnum() or before in set(".,)%\"'")))
+    if not gap.endswith(("-", "—")) or _RULE in gap:
+        return False
+    return " " in gap or not (before.isalnum() or before in set(".,)%\"'"))
 
 
 def _same_sign(quoted_gap: str, source: Sequence[_Mark], at: int) -> bool:

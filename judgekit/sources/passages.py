@@ -72,14 +72,14 @@ def _runs(blocks: Sequence[Block], unit: Unit) -> Iterator[list[Piece]]:
     run: list[Piece] = []
     words = 0
     for index, block in enumerate(blocks):
-        if block.interrupts or not block.text:
+        if (block.interrupts or not block.text) and not block.opens:
             continue
-        left_out = block.kind not in ("prose", "row")
+        left_out = block.kind in ("heading", "aside")
         enough = words >= FEWEST_WORDS / 2 if unit == "row" else block.opens and words >= FEWEST_WORDS
         if run and (left_out or enough):
             yield run
             run, words = [], 0
-        if not left_out:
+        if block.text and not (left_out or block.interrupts):
             run += _pieces(index, block.text, 0, len(block.text))
             words += word_count(block.text)
     if run:

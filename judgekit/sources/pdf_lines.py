@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 import pypdfium2 as pdfium
 from pypdfium2 import raw
@@ -15,6 +16,9 @@ from pypdfium2 import raw
 from judgekit.errors import FileProblems
 from judgekit.files.text import read_bytes
 from judgekit.sources.blocks import RAISED, SOFT_HYPHEN
+from judgekit.sources.tables import could_be_header
+
+TABLE_TITLE = re.compile(r"Table [A-Z]?[\d.]*\d ?(:|[.–—-] )")
 
 # PDFium crashes when two threads use it at once, even on different files.
 _PDFIUM = threading.Lock()
@@ -22,7 +26,14 @@ _LINE = re.compile(r"[^\r\n\ufffe]+\ufffe?")
 _AFTER_A_DIGIT = re.compile(r"(?<=\d)[-−–]?\d")
 _NO_MEANING = re.compile("[\x00-\x08\x0e-\x1f\ue000-\uf8ff\ufffd]")
 _BOLD = re.compile(rb"bold|black|demi|-medi|bx\d", re.IGNORECASE)
+_LEAST_LINE_STEP = 6
 _MOST_WORDS_STAMPED_ON_A_SCAN = 20
+
+
+class Cell(NamedTuple):
+    text: str
+    left: float
+    right: float
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,6 +46,15 @@ class Line:
     """Points above the foot of the page."""
     size: float
     bold: bool
+    starts_bold: bool
+    titled: bool
+    """It comes straight after a table's title."""
+    cells: tuple[Cell, ...]
+    """Its stretches between wide gaps. Measured only from a table's header to the end of its page."""
+
+    @property
+    def heads_a_table(self) -> bool:
+        return (self.bold or self.titled) and could_be_header([cell.text for cell in self.cells])
 
 
 def read_lines(path: Path) -> tuple[list[list[Line]], list[int]]:
@@ -69,13 +89,18 @@ def _is_picture(page: pdfium.PdfPage) -> bool:
 
 def _lines(letters: object, text: str, page: int) -> Iterator[Line]:
     offset = done = 0
+    under_a_header = titled = False
     for found in _LINE.finditer(text):
         if not (line := found[0].strip()):
             continue
         start = found.start() + found[0].index(line)
         offset += _utf16_length(text[done:start])
         done = start
-        yield _Letters(letters, line, offset).line(page)
+        for part in _Letters(letters, line, offset).split():
+            measured = part.line(page, titled=titled, with_cells=under_a_header)
+            titled = bool(TABLE_TITLE.match(part.text))
+            under_a_header |= measured.heads_a_table
+            yield measured
 
 
 def _utf16_length(text: str) -> int:
@@ -90,15 +115,45 @@ class _Letters:
     text: str
     offset: int
 
-    def line(self, page: int) -> Line:
-        sampled = [
-            self._index(at) for at in (0, len(self.text) - len(self.text[len(self.text) // 2 :].lstrip()))
-        ]
-        sampled.append(self._index(len(self.text) - 1))
+    def split(self) -> Iterator["_Letters"]:
+        """PDFium sometimes puts a space for a line break, as before a cell of one character."""
+        start = 0
+        if (
+            self._origin(self._index(0))[1] - self._origin(self._index(len(self.text) - 1))[1]
+            > _LEAST_LINE_STEP
+        ):
+            for space in re.finditer(" +", self.text):
+                before, after = (self._origin(self._index(at)) for at in (space.start() - 1, space.end()))
+                if after[0] < before[0] and before[1] - after[1] > _LEAST_LINE_STEP:
+                    yield self._part(start, space.start())
+                    start = space.end()
+        yield self._part(start, len(self.text))
+
+    def _part(self, start: int, end: int) -> "_Letters":
+        return _Letters(self.handle, self.text[start:end], self.offset + _utf16_length(self.text[:start]))
+
+    def line(self, page: int, *, titled: bool, with_cells: bool) -> Line:
+        middle = len(self.text) - len(self.text[len(self.text) // 2 :].lstrip())
+        sampled = [self._index(at) for at in (0, middle, len(self.text) - 1)]
         (left, baseline), (right, _) = self._origin(sampled[0]), self._origin(sampled[-1])
-        size = sorted(map(self._size, sampled))[1]
+        size, bold = sorted(map(self._size, sampled))[1], [*map(self._is_bold, sampled)]
         text = self._with_powers().replace("\ufffe", SOFT_HYPHEN)
-        return Line(text, page, left, right, baseline, round(size, 1), all(map(self._is_bold, sampled)))
+        cells = tuple(self._cells(text, size)) if with_cells or titled or all(bold) else ()
+        return Line(text, page, left, right, baseline, round(size, 1), all(bold), bold[0], titled, cells)
+
+    def _cells(self, text: str, size: float) -> Iterator[Cell]:
+        start, left = 0, self._box(0).left
+        for space in re.finditer(" +", text):
+            right, next_left = self._box(space.start() - 1).right, self._box(space.end()).left
+            if next_left - right > 0.9 * size:
+                yield Cell(text[start : space.start()], left, right)
+                start, left = space.end(), next_left
+        yield Cell(text[start:], left, self._box(len(text) - 1).right)
+
+    def _box(self, at: int) -> raw.FS_RECTF:
+        box = raw.FS_RECTF()
+        raw.FPDFText_GetLooseCharBox(self.handle, self._index(at), box)
+        return box
 
     def _with_powers(self) -> str:
         """A PDF has no superscripts, only small digits set higher, so 10² would read as 102."""

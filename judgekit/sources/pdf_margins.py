@@ -19,12 +19,13 @@ def margin_lines(pages: Sequence[Sequence[Line]], body_size: float) -> set[Line]
     slots: dict[int, list[Line]] = defaultdict(list)
     for lines in pages:
         for line in {*_outermost(lines, body_size, 1), *_outermost(lines, body_size, -1)}:
-            slots[round(line.baseline / 3)].append(line)
+            slots[_slot(line)].append(line)
     margins = {line for lines in pages for line in lines if _CONTINUED.fullmatch(line.text)}
-    for lines in slots.values():
+    heights = Counter(_slot(line) for lines in pages for line in lines if _is_small(line, body_size))
+    for slot, lines in slots.items():
         seen = Counter(_pattern(line) for line in lines)
         repeated = [line for line in lines if seen[_pattern(line)] > 1 or _PAGE_NUMBER.fullmatch(line.text)]
-        if len(repeated) > len(lines) / 2:
+        if len(repeated) > heights[slot] / 2:
             margins.update(lines if len(lines) > _FEW_PAGES else repeated)
     return margins
 
@@ -41,11 +42,15 @@ def _outermost(lines: Sequence[Line], body_size: float, direction: int) -> Itera
     inward = sorted(lines, key=lambda line: direction * line.baseline)
     taken = 0
     for count, line in enumerate(inward[:_DEEPEST_MARGIN], 1):
-        if not _is_small(line, body_size):
+        if not _is_small(line, body_size) or line.heads_a_table or line.text.endswith(":"):
             return
         if count == len(inward) or abs(inward[count].baseline - line.baseline) > 1.6 * body_size:
             yield from inward[taken:count]
             taken = count
+
+
+def _slot(line: Line) -> int:
+    return round(line.baseline / 3)
 
 
 def _is_small(line: Line, body_size: float) -> bool:

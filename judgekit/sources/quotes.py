@@ -9,7 +9,7 @@ from functools import cached_property
 from itertools import accumulate
 from weakref import WeakKeyDictionary
 
-from judgekit.sources.blocks import Block
+from judgekit.sources.blocks import SOFT_HYPHEN, Block
 from judgekit.sources.documents import Document
 from judgekit.sources.matching import Haystack, Span, characters
 from judgekit.sources.nearest import WordIndex
@@ -58,7 +58,7 @@ def nearest_text(document: Document, quote: str) -> Found | None:
 
 def span_in(text: str, quote: str) -> Span | None:
     """Where a quote stands in one piece of text, such as a passage, by the same rules."""
-    haystack = Haystack(text)
+    haystack = Haystack(re.sub(r"(?<=[a-z])-(?=\r?\n[a-z])", SOFT_HYPHEN, text))
     return next((span for wording in _wordings(quote) for span in haystack.spans(wording)), None)
 
 

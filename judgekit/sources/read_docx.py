@@ -3,6 +3,7 @@
 import io
 import re
 import zipfile
+import zlib
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -16,12 +17,12 @@ from judgekit.errors import FileProblems
 from judgekit.files.text import read_bytes
 from judgekit.files.workbook import refuse_zip_bomb
 from judgekit.sources.blocks import RAISED, Block, tidy, word_count
+from judgekit.sources.docx_lists import BULLET, Lists, W, setting
 from judgekit.sources.tables import could_be_header, table_blocks
 from judgekit.sources.wrapping import SENTENCE_END
 
 Element = etree._Element
 
-W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 _MATH = "{http://schemas.openxmlformats.org/officeDocument/2006/math}"
 _DRAWING = "{http://schemas.openxmlformats.org/drawingml/2006/main}"
 _FALLBACK = "{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallback"
@@ -29,7 +30,7 @@ _NOT_IN_THE_LINE = {f"{W}del", f"{W}moveFrom", f"{W}pPr", f"{W}txbxContent", _FA
 _CHARACTERS = {f"{W}tab": " ", f"{W}br": " ", f"{W}cr": " ", f"{W}noBreakHyphen": "-"}
 # The signs that Insert Symbol takes from the Symbol font, and that change what a number means.
 _SYMBOLS = {"F02D": "−", "F06D": "µ", "F0A3": "≤", "F0B0": "°", "F0B1": "±", "F0B3": "≥", "F0B4": "×"}
-_BOLD_HEADING_LEVEL = 10
+_BOLD_HEADING_LEVEL = 11
 _WIDEST_TABLE = 63
 
 
@@ -39,12 +40,14 @@ def read_docx(path: Path) -> list[Block]:
         with zipfile.ZipFile(data) as archive:
             refuse_zip_bomb(path, archive)
         document = docx.Document(data)
-        reader = _Reader(document.styles.element)
+        parts = {str(part.partname): part for part in document.part.package.iter_parts()}
+        numbering = parts.get("/word/numbering.xml")
+        reader = _Reader(document.styles.element, Lists(parse_xml(numbering.blob) if numbering else None))
         blocks = list(reader.blocks(document.element.body))
-        for part in document.part.package.iter_parts():
-            if re.search(r"/((foot|end)notes|header\d*|footer\d*|diagrams/data\d*)\.xml$", part.partname):
+        for name, part in parts.items():
+            if re.search(r"/((foot|end)notes|header\d*|footer\d*|diagrams/data\d*)\.xml$", name):
                 blocks += reader.notes(parse_xml(part.blob))
-    except (zipfile.BadZipFile, zipfile.zlib.error, OpcError, KeyError, ValueError, etree.LxmlError):  # type: ignore[attr-defined]
+    except (zipfile.BadZipFile, zlib.error, OpcError, KeyError, ValueError, etree.LxmlError):
         raise FileProblems.at(
             path, None, "it is broken, or has a password. Save it again from Word as DOCX, with no password."
         ) from None
@@ -52,7 +55,8 @@ def read_docx(path: Path) -> list[Block]:
 
 
 class _Reader:
-    def __init__(self, styles: Element) -> None:
+    def __init__(self, styles: Element, lists: Lists) -> None:
+        self._lists = lists
         self._styles = {style.get(f"{W}styleId"): style for style in styles.iter(f"{W}style")}
         self._footnotes: dict[str | None, int] = {}
 
@@ -74,32 +78,41 @@ class _Reader:
             yield Block(tidy("".join(run.text or "" for run in label.iter(f"{_DRAWING}t"))), "aside")
 
     def _paragraph(self, paragraph: Element) -> Block:
-        text, printed = tidy(self._text(paragraph)), (tidy(self._text(paragraph, marks=True)),)
-        styles = list(self._style_chain(_value(paragraph, "pPr", "pStyle")))
-        names = " ".join(_value(style, "name") or "" for style in styles).casefold()
+        styles = list(self._style_chain(setting(paragraph, "pPr", "pStyle")))
+
+        def inherited(*path: str) -> str:
+            return next(filter(None, (setting(each, "pPr", *path) for each in [paragraph, *styles])), "")
+
+        label = self._lists.next_label(inherited("numPr", "numId"), int(inherited("numPr", "ilvl") or 0))
+        if not (bare := tidy(self._text(paragraph))):
+            return Block("")
+        block = Block(
+            tidy(f"{label} {bare}"), printed=(tidy(f"{label} {self._text(paragraph, marks=True)}"), bare)
+        )
+        names = " ".join(setting(style, "name") or "" for style in styles).casefold()
         if re.search(r"\b(toc|table of figures|bibliography|index \d)", names):
-            return Block(text, "aside", printed=printed)
-        outline = next(
-            filter(None, (_value(each, "pPr", "outlineLvl") for each in [paragraph, *styles])), "9"
-        )
-        if word_count(text) <= 30:
+            return replace(block, kind="aside")
+        if word_count(bare) <= 30:
             if named := re.search(r"^title|heading (\d)", names):
-                return Block(text, "heading", level=int(named[1] or 0), printed=printed)
-            if outline != "9":
-                return Block(text, "heading", level=int(outline) + 1, printed=printed)
-        if word_count(text) <= 14 and not SENTENCE_END.search(text) and _is_bold(paragraph):
-            return Block(text, "heading", level=_BOLD_HEADING_LEVEL, printed=printed)
-        listed = any(
-            _value(each, "pPr", "numPr", "numId") not in (None, "0") for each in [paragraph, *styles]
-        )
-        return Block(f"• {text}" if listed and text else text, printed=printed)
+                return replace(block, kind="heading", level=int(named[1] or 0))
+            if (outline := inherited("outlineLvl")) not in ("", "9"):
+                return replace(block, kind="heading", level=int(outline) + 1)
+        if (
+            word_count(bare) <= 14
+            and label != BULLET
+            and not SENTENCE_END.search(bare)
+            and _is_bold(paragraph)
+        ):
+            # Many documents have no heading styles, only bold lines. The numbered ones head the larger parts.
+            return replace(block, kind="heading", level=_BOLD_HEADING_LEVEL - bool(label))
+        return block
 
     def _style_chain(self, name: str | None) -> Iterator[Element]:
         seen = set()
         while name in self._styles and name not in seen:
             seen.add(name)
             yield self._styles[name]
-            name = _value(self._styles[name], "basedOn")
+            name = setting(self._styles[name], "basedOn")
 
     def _text(self, element: Element, *, marks: bool = False) -> str:
         """With `marks`, a footnote's number stands where the reader sees it."""
@@ -117,7 +130,7 @@ class _Reader:
             return ""
         inner = "".join(self._text(child, marks=marks) for child in element)
         raised = tag == f"{_MATH}sup" or (
-            tag == f"{W}r" and _value(element, "rPr", "vertAlign") == "superscript"
+            tag == f"{W}r" and setting(element, "rPr", "vertAlign") == "superscript"
         )
         if tag == f"{_MATH}den":
             return f"/{inner}"
@@ -128,16 +141,16 @@ class _Reader:
         paragraphs: list[Block] = []
         for row in _own(table, "tr", "tbl"):
             above = rows[-1][0] if rows else []
-            cells = [""] * min(int(_value(row, "trPr", "gridBefore") or 0), _WIDEST_TABLE)
+            cells = [""] * min(int(setting(row, "trPr", "gridBefore") or 0), _WIDEST_TABLE)
             printed = []
             for cell in _own(row, "tc", "tr"):
                 inside = [block for block in self.blocks(cell) if block.text]
                 paragraphs += inside
                 printed.append(" ".join((*block.printed, block.text)[0] for block in inside))
                 text = " ".join(block.text for block in inside)
-                if _value(cell, "tcPr", "vMerge") in ("", "continue") and len(cells) < len(above):
+                if setting(cell, "tcPr", "vMerge") in ("", "continue") and len(cells) < len(above):
                     text = above[len(cells)]
-                cells += [text] * min(int(_value(cell, "tcPr", "gridSpan") or 1), _WIDEST_TABLE)
+                cells += [text] * min(int(setting(cell, "tcPr", "gridSpan") or 1), _WIDEST_TABLE)
             rows.append((cells, printed))
         headed = len(rows) > 1 and could_be_header(rows[0][1])
         if headed or all(word_count(cell) <= 30 for cells, _ in rows for cell in cells):
@@ -145,7 +158,9 @@ class _Reader:
             return
         # With long cells and no header, the table only frames some prose.
         for index, block in enumerate(paragraphs):
-            yield replace(block, kind="prose", opens=index == 0)
+            yield replace(
+                block, kind="note" if block.text.isdigit() and not index else "prose", opens=not index
+            )
 
 
 def _own(parent: Element, tag: str, parent_tag: str) -> Iterator[Element]:
@@ -153,13 +168,8 @@ def _own(parent: Element, tag: str, parent_tag: str) -> Iterator[Element]:
     return (each for each in parent.iter(W + tag) if next(each.iterancestors(W + parent_tag)) is parent)
 
 
-def _value(element: Element, *path: str) -> str | None:
-    found = element.find("/".join(W + step for step in path))
-    return None if found is None else found.get(f"{W}val", "")
-
-
-def _is_on(run: Element, setting: str) -> bool:
-    return _value(run, "rPr", setting) not in (None, "0", "false", "off")
+def _is_on(run: Element, name: str) -> bool:
+    return setting(run, "rPr", name) not in (None, "0", "false", "off")
 
 
 def _is_bold(paragraph: Element) -> bool:

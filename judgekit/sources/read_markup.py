@@ -3,13 +3,14 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 
 from lxml import etree
 
 from judgekit.errors import FileProblems
-from judgekit.files.text import read_text
 from judgekit.sources.blocks import RAISED, Block, tidy
+from judgekit.sources.read_plain import document_text
 from judgekit.sources.tables import Merges, could_be_header, table_blocks
 
 Element = etree._Element
@@ -26,15 +27,15 @@ _WIDEST_CELL = 100
 
 
 def read_html(path: Path) -> Iterator[Block]:
-    return _page(path, read_text(path))
+    return _page(path, document_text(path))
 
 
 def read_markdown(path: Path) -> Iterator[Block]:
     from markdown_it import MarkdownIt
 
     markdown = MarkdownIt("commonmark").enable("table")
-    tokens = markdown.parse(_FRONT_MATTER.sub("", read_text(path)))
-    for opening, inline in zip(tokens, tokens[1:], strict=False):
+    tokens = markdown.parse(_FRONT_MATTER.sub("", document_text(path)))
+    for opening, inline in pairwise(tokens):
         if opening.type == "paragraph_open":
             opening.hidden = False
             opening.attrSet(_TYPED, inline.content)
@@ -79,14 +80,14 @@ def _contents(element: Element) -> Iterator[Block]:
         if _INLINE.fullmatch(str(child.tag)) and child.find(".//p") is None:
             run += _text(child)
         elif not _is_unseen(child):
-            yield from _paragraphs(element, run, ())
+            yield from _paragraph(run, ())
             yield from _blocks(child)
             run = ""
         run += child.tail or ""
-    yield from _paragraphs(element, run, typed)
+    yield from _paragraph(run, typed)
 
 
-def _paragraphs(element: Element, run: str, typed: tuple[str, ...]) -> Iterator[Block]:
+def _paragraph(run: str, typed: tuple[str, ...]) -> Iterator[Block]:
     if text := tidy(run):
         yield Block(text, printed=typed)
 

@@ -4,17 +4,27 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from judgekit.errors import FileProblems
 from judgekit.files.text import read_text
 from judgekit.sources.blocks import Block, Kind, word_count
 from judgekit.sources.wrapping import LIST_ITEM, Vocabulary, unwrapped
+
+MAX_TEXT_BYTES = 64 << 20
 
 _RULE = re.compile(r"\s*([-=~_*])\1{2,}\s*")
 _PAGE_NUMBER = re.compile(r"\s*(page )?\d+( of \d+)?\s*", re.IGNORECASE)
 _WIDEST_WRAPPED_LINE = 200
 
 
+def document_text(path: Path) -> str:
+    text = read_text(path, limit=MAX_TEXT_BYTES)
+    if "\0" in text:
+        raise FileProblems.at(path, None, "it is not text. Give it the extension of its real format.")
+    return text
+
+
 def read_plain(path: Path) -> Iterator[Block]:
-    text = re.sub(r"\r\n?", "\n", read_text(path))
+    text = re.sub(r"\r\n?", "\n", document_text(path))
     vocabulary = Vocabulary(text)
     paragraphs = list(_paragraphs(text.split("\n")))
     for index, (number, lines) in enumerate(paragraphs):

@@ -7,15 +7,15 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from judgekit.files.grids import Grid, delimited_grids
-from judgekit.files.text import read_text
 from judgekit.sources.blocks import Block, tidy
+from judgekit.sources.read_plain import document_text
 from judgekit.sources.tables import bare_row, could_be_header, row_text
 
 _ROWS_SAMPLED = 30
 
 
 def read_delimited(path: Path) -> Iterator[Block]:
-    grid = max(delimited_grids(path, read_text(path)), key=_regularity)
+    grid = max(delimited_grids(path, document_text(path)), key=_regularity)
     # A cell can hold line breaks, so rows are counted as a spreadsheet shows them and not by line.
     return _row_blocks([(row, cells) for row, (_, cells) in enumerate(grid.rows(), 1)])
 

@@ -6,6 +6,7 @@ import threading
 import unicodedata
 import weakref
 from collections.abc import Iterable
+from itertools import pairwise
 
 from judgekit.sources.passages import Passage
 
@@ -33,7 +34,7 @@ class PassageIndex:
     def search(self, query: str, limit: int | None = None) -> list[Passage]:
         """Passages with any of the query's words, best first. Words that stand together count for more."""
         words = re.findall(r"[^\W_]+", _spaced(query))[:_MOST_TERMS]
-        pairs = map(" ".join, zip(words, words[1:], strict=False))
+        pairs = map(" ".join, pairwise(words))
         # Only letters and digits get inside the quotes, so nothing that the user types is FTS syntax.
         match = " OR ".join(f'"{term}"' for term in dict.fromkeys([*words, *pairs]))
         if not match:

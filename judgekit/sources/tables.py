@@ -33,7 +33,7 @@ def table_blocks(rows: Sequence[tuple[Sequence[str], Sequence[str]]], *, headed:
     names: Sequence[str] = ()
     if headed and len(rows) > 1:
         (names, printed), *rows = rows
-        yield Block(bare_row(printed), "aside")
+        yield Block(bare_row(printed), "note")
     for index, (cells, printed) in enumerate(rows):
         spans_the_table = len([*filter(None, printed)]) == 1 and len({*cells}) == 1 < len(names)
         text = row_text(names, cells) if names and not spans_the_table else bare_row(printed)

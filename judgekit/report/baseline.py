@@ -8,6 +8,7 @@ import numpy as np
 
 from judgekit.errors import InputError, did_you_mean
 from judgekit.report.marks import Marks, SystemMarks
+from judgekit.report.vetting import marking_digest
 from judgekit.stats.gaps import Gap, baseline_gaps
 from judgekit.stats.intervals import Floats, Interval
 from judgekit.store.database import Store
@@ -123,5 +124,5 @@ def _differences(store: Store, now: Run, before: Run) -> Iterator[str]:
         new, old = served_as(store, now), served_as(store, before)
         if any(new[judge] != old[judge] for judge in new.keys() & old.keys()):
             yield "served_model"
-    if now.rubric_hash != before.rubric_hash:
+    if marking_digest(store, now) != marking_digest(store, before):
         yield "rubric"

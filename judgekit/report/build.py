@@ -13,6 +13,7 @@ from judgekit.report.comparison import Comparison, comparison_figures
 from judgekit.report.export import export_row
 from judgekit.report.figures import Graded, graded_figures
 from judgekit.report.marks import TOP_SCORE, Marks, read_marks
+from judgekit.report.vetting import marking_digest
 from judgekit.store.database import Store
 from judgekit.store.ledger import Spend, spend
 from judgekit.store.results import Result, results
@@ -128,7 +129,7 @@ def build_report(store: Store, runs: Sequence[Run], criteria: Criteria) -> Repor
     compared = []
     for run in distinct.values():
         if run.kind == "pointwise":
-            alike.setdefault(digest(run.rubric_hash, instrument(run)), []).append(run)
+            alike.setdefault(digest(marking_digest(store, run), instrument(run)), []).append(run)
         else:
             rows = list(results(store, run))
             compared.append((comparison_figures(store, run, rows), run, rows))

@@ -14,6 +14,7 @@ from judgekit.outcome import MARGINS, Compared, Outcome
 from judgekit.report.episodes import Conduct, Details, conduct
 from judgekit.report.judging import Methods, methods
 from judgekit.report.origins import Attribution, Overlap, attribution, origin_of, overlaps
+from judgekit.report.vetting import count_unvetted
 from judgekit.stats.bias import PositionBias, position_bias
 from judgekit.stats.intervals import Interval
 from judgekit.stats.sequential import WinRateSequence
@@ -52,6 +53,7 @@ class Comparison:
     ruled: int
     questions: int
     """The observations: questions with a scored pair."""
+    unvetted: int
     win_rate: float | None
     ci: Interval | None
     bounds: Interval
@@ -117,6 +119,7 @@ def comparison_figures(store: Store, run: Run, rows: Sequence[Result]) -> Compar
         flagged=sum(row.flagged for row in counted),
         ruled=sum(row.ruling is not None for row in counted),
         questions=len(observed),
+        unvetted=count_unvetted(store, [run]),
         win_rate=rate.rate if rate else None,
         ci=rate.ci if rate else None,
         bounds=(round(fmean(worst), 12), round(fmean(best), 12)),

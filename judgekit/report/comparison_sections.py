@@ -8,6 +8,7 @@ from judgekit.report.document import Paragraph, Section, Table
 from judgekit.report.episode_sections import conduct_cells, conduct_notes
 from judgekit.report.gap_sections import causes
 from judgekit.report.judging_sections import overlap_notes
+from judgekit.report.vetting import unvetted_note
 from judgekit.report.wording import breakdown, percent, percent_span, tally
 
 
@@ -31,6 +32,7 @@ def comparison_section(figures: Comparison) -> Section:
             Table.of([counts], left=0),
             _decision(figures),
             *_notes(figures),
+            *unvetted_note(figures.unvetted),
             *overlap_notes(figures.family_overlap),
             *([Table.of(used)] if recorded else []),
             *conduct_notes(figures.conduct),

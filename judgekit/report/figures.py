@@ -12,6 +12,7 @@ from judgekit.report.judging import Methods, methods
 from judgekit.report.losses import Losses, losses
 from judgekit.report.marks import TOP_SCORE, Marks, SystemMarks, known, mean_of
 from judgekit.report.origins import Attribution, Origin, Overlap, attribution, origin_of, overlaps
+from judgekit.report.vetting import count_unvetted
 from judgekit.stats.gaps import paired_gaps, standings
 from judgekit.stats.intervals import Floats, Interval, mean_interval
 from judgekit.stats.reliability import pass_at_k, pass_hat_k
@@ -92,6 +93,7 @@ class Graded:
     rubric: str
     judge: str
     questions: int
+    unvetted: int
     pass_mark: float | None
     systems: list[SystemFigures]
     gaps: list[SystemGap]
@@ -114,6 +116,7 @@ def graded_figures(store: Store, marks: Marks, pass_mark: float | None) -> Grade
         rubric=marks.rubric.name,
         judge=marks.runs[0].judge_label,
         questions=len(marks.questions),
+        unvetted=count_unvetted(store, marks.runs),
         pass_mark=pass_mark,
         systems=[
             _system(each, pass_mark, ranks.get(each.name), corrected[each.run.id].get(each.rows[0].system))

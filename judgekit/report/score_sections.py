@@ -9,6 +9,7 @@ from judgekit.report.episode_sections import conduct_cells, conduct_notes
 from judgekit.report.figures import Graded, SystemFigures
 from judgekit.report.gap_sections import gap_notes, resolution_note
 from judgekit.report.judging_sections import overlap_notes
+from judgekit.report.vetting import unvetted_note
 from judgekit.report.wording import breakdown, estimate, listed, percent, places_for, score, score_span, tally
 
 _WHY_MISSING = {
@@ -123,6 +124,7 @@ def _cautions(figures: Graded) -> Iterator[Paragraph]:
 
 
 def _asides(figures: Graded) -> Iterator[Paragraph]:
+    yield from unvetted_note(figures.unvetted)
     yield from conduct_notes({system.system: system for system in figures.systems})
     yield from overlap_notes(figures.family_overlap)
 

@@ -1,0 +1,30 @@
+"""What a report says of model-written questions. Vetting one changes no marking."""
+
+from collections.abc import Iterator, Sequence
+
+from judgekit.display import counted
+from judgekit.hashing import digest
+from judgekit.report.document import Paragraph
+from judgekit.store.database import Store
+from judgekit.store.runs import Run, rubric_of
+
+
+def marking_digest(store: Store, run: Run) -> str:
+    """Of the run's rubric, less the record of who drafted, vetted and rejected what."""
+    records = {"rejected": True, "questions": {"__all__": {"drafted"}}}
+    return digest(rubric_of(store, run).model_dump_json(exclude=records, exclude_defaults=True))  # type: ignore[arg-type]
+
+
+def count_unvetted(store: Store, runs: Sequence[Run]) -> int:
+    """The runs share their marking, so a question that was vetted before any of them counts as vetted."""
+    versions = [rubric_of(store, run).questions for run in runs]
+    return sum(all(each.unvetted for each in question) for question in zip(*versions, strict=True))
+
+
+def unvetted_note(count: int) -> Iterator[Paragraph]:
+    if count:
+        yield Paragraph(
+            f"Nobody has vetted {counted(count, 'model-written question')} of this rubric. "
+            "See `judgekit write`.",
+            "warning",
+        )

@@ -8,7 +8,6 @@ from judgekit.review.cases import Cases
 from judgekit.review.queue import review_queue
 from judgekit.store.database import Store
 from judgekit.store.labels import exposures
-from judgekit.store.reopened import Reopened
 from judgekit.store.rulings import ruling_history
 from judgekit.store.runs import find_run
 from judgekit.store.samples import add_sample, drawable
@@ -39,7 +38,7 @@ def compare_with_a_flip(cli, server, systems="old,new"):
 
 def opened():
     """Safe beside a running app, which shares this process."""
-    return Reopened(Path("judgekit.db"))
+    return Store(Path("judgekit.db"))
 
 
 def waiting_cases(store):

@@ -1,5 +1,6 @@
 """Nothing is paid for twice, and a stored run never changes."""
 
+import json
 import signal
 import sqlite3
 import time
@@ -8,6 +9,8 @@ from pathlib import Path
 import pytest
 from samples import RUBRIC, SECOND_QUESTION, numbered, write_answers, write_rubric
 from scripted import Server
+
+from judgekit.store.database import Store
 
 BOTH = [
     {"question_id": name, "trial": trial, "answer": f"{name} {trial}"}
@@ -184,3 +187,17 @@ def test_no_option_can_overwrite_the_store_or_an_input(grade, cli):
 def test_reading_creates_no_store(cli):
     assert [cli(command).code for command in ("report", "runs", "costs", "export", "show")] == [2] * 5
     assert list(Path().iterdir()) == []
+
+
+def test_a_second_connection_in_one_process_loses_no_write(grade, spawn):
+    def names_seen_by_another_process():
+        out, _ = spawn("runs", "--format", "json").communicate(timeout=60)
+        return [run["name"] for run in json.loads(out)["runs"]]
+
+    grade(["a"])
+    with Store("judgekit.db") as store:
+        Store("judgekit.db").close()
+        assert names_seen_by_another_process() == ["kilns-1"]
+        with store.writing(durable=True):
+            store.execute("UPDATE runs SET name = 'renamed'")
+        assert names_seen_by_another_process() == ["renamed"]

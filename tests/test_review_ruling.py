@@ -5,14 +5,14 @@ from judgekit.errors import InputError
 from judgekit.review.cases import Cases
 from judgekit.review.drafts import draft_for
 from judgekit.review.ruling import rule_on_answer, rule_on_pair, uphold, withdraw
-from judgekit.store.reopened import Reopened
+from judgekit.store.database import Store
 
 
 @pytest.fixture
 def store(grade, server, tmp_path):
     server.script = by_text
     grade(["doubtful", "garbled", "wrong and doubtful"])
-    with Reopened(tmp_path / "judgekit.db") as opened:
+    with Store(tmp_path / "judgekit.db") as opened:
         yield opened
 
 

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from threading import Lock
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -26,8 +25,6 @@ class Workspace:
     shows_unlabelled: bool = False
     """The person has chosen to see verdicts on answers that they have yet to label."""
     _store: "Store | None" = field(default=None, init=False, repr=False)
-    _accepted: bool = field(default=False, init=False, repr=False)
-    _accepting: Lock = field(default_factory=Lock, init=False, repr=False)
 
     @property
     def store(self) -> "Store | None":
@@ -39,15 +36,8 @@ class Workspace:
     def connect(self) -> "Store":
         """A new connection, for a worker thread. With no file yet, an empty store in memory."""
         from judgekit.store.database import Store
-        from judgekit.store.reopened import Reopened
 
-        if not self.store_path.exists():
-            return Store(None)
-        with self._accepting:
-            if not self._accepted:
-                Store(self.store_path, create=True).close()
-                self._accepted = True
-        return Reopened(self.store_path)
+        return Store.if_present(self.store_path)
 
     def judges(self) -> "Judges":
         """Those of --judge and --api-base, or else the default. Raises InputError."""

@@ -4,6 +4,7 @@ import datetime
 import io
 import re
 import zipfile
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
@@ -53,7 +54,8 @@ def _refuse_uncomputed_formulas(path: Path, archive: zipfile.ZipFile) -> None:
 
 def _rows(sheet: CalamineSheet) -> Rows:
     first_line = sheet.start[0] + 1 if sheet.start else 1
-    for line, values in enumerate(sheet.to_python(preserve_errors=True), first_line):
+    rows: Sequence[Sequence[object]] = sheet.to_python(preserve_errors=True)
+    for line, values in enumerate(rows, first_line):
         yield line, [_cell_text(value) for value in values]
 
 

@@ -108,7 +108,7 @@ def comparison_figures(store: Store, run: Run, rows: Sequence[Result]) -> Compar
         a_wins=shares[1],
         b_wins=shares[0],
         ties=shares[0.5],
-        flips=sum(verdict.flipped for verdict in verdicts),
+        flips=sum(map(_stands_as_a_flip, counted)),
         unscored=len(counted) - len(verdicts),
         pending=absent[None] - len(counted),
         not_needed=absent["not_needed"],
@@ -150,6 +150,13 @@ def _decide(values: list[float], stop_early: bool) -> WinRate | None:
     for value in values:
         sequence.update(value)
     return WinRate(fmean(values), sequence.interval, sequence.decision or "indistinguishable")
+
+
+def _stands_as_a_flip(row: Result) -> bool:
+    """Upholding a flip clears its flag, and it is a flip still. Ruled a win, it is no longer among the ties."""
+    judged = row.judgement.outcome if row.judgement else None
+    tied = isinstance(row.outcome, Compared) and row.outcome.verdict == "A=B"
+    return tied and isinstance(judged, Compared) and judged.flipped
 
 
 def _filled(trials: Trials, share: float) -> float:

@@ -93,10 +93,15 @@ class Store:
 
 
 def is_store(path: Path) -> bool:
-    """From the header alone, since SQLite leaves files beside a database that it opens."""
-    with path.open("rb") as file:
-        header = file.read(72)
-    return header.startswith(b"SQLite format 3\0") and int.from_bytes(header[68:]) == APPLICATION_ID
+    """SQLite reads the header, since closing a handle of our own would drop this process's locks on the file."""
+    # `immutable` takes no lock and leaves no file beside it.
+    try:
+        with closing(sqlite3.connect(f"{path.resolve().as_uri()}?immutable=1", uri=True)) as probe:
+            # Halfway through a checkpoint the file is shorter than its header says. This overlooks that.
+            probe.execute("PRAGMA writable_schema = ON")
+            return bool(probe.execute("PRAGMA application_id").fetchone()[0] == APPLICATION_ID)
+    except sqlite3.DatabaseError:
+        return False
 
 
 def _refuse_unless_ours(path: Path, create: bool) -> None:

@@ -138,7 +138,7 @@ class LabelView(Vertical):
 
     def read_on(self) -> None:
         """A page of the first that has more: the question, the answers, the marks. Then round to the top."""
-        stages = [[self._asked], self._answers, [self.marks], [self._guidance]]
+        stages: list[list[TextPane]] = [[self._asked], self._answers, [self.marks], [self._guidance]]
         unread = (
             [pane for pane in stage if pane.size and pane.scroll_y < pane.max_scroll_y] for stage in stages
         )

@@ -97,3 +97,10 @@ def test_a_pairs_ruling_follows_the_systems_into_a_swapped_run(store, cli, serve
     rule_on_pair(store, waiting_cases(store)[0], "ana", "B>>A", "The new one is right.", (False, True))
     swapped = compare_with_a_flip(cli, server, "new,old").json
     assert (swapped["a_wins"], swapped["b_wins"], swapped["ties"]) == (1, 0, 0)
+
+
+def test_an_upheld_flip_is_still_counted_as_one(store, cli, server):
+    compare_with_a_flip(cli, server)
+    uphold(store, waiting_cases(store)[0], "ana")
+    report = cli("report", "--format", "json").json
+    assert (report["ties"], report["flips"], report["flagged"]) == (1, 1, 0)

@@ -13,8 +13,9 @@ import typer
 from judgekit.cli.output import Exit, note, print_json, print_text
 from judgekit.display import counted, dollars
 from judgekit.errors import InputError
+from judgekit.judge.estimate import Estimate
 from judgekit.judge.job import Finished, Job, estimate_job, run_job
-from judgekit.judge.options import Progress
+from judgekit.judge.options import Progress, RunOptions
 
 _SECONDS_WORTH_ASKING = 600
 _SECONDS_BETWEEN_LOG_LINES = 15
@@ -38,12 +39,17 @@ def parse_columns(mappings: list[str] | None) -> dict[str, str]:
 
 def print_estimate(job: Job, as_json: bool, output: Path | None) -> None:
     estimate = asyncio.run(estimate_job(job))
+    noun = "answer" if job.kind == "pointwise" else "pair"
+    work = f"To judge: {counted(estimate.answers, noun)} of {len(job.positions()):,}"
+    print_costs(work, estimate, as_json, output)
+
+
+def print_costs(work: str, estimate: Estimate, as_json: bool, output: Path | None) -> None:
     if as_json:
         print_json(asdict(estimate), output)
         return
-    noun = "answer" if job.kind == "pointwise" else "pair"
     lines = [
-        f"To judge: {counted(estimate.answers, noun)} of {len(job.positions()):,}",
+        work,
         f"Calls:    {estimate.calls:,}, before any re-ask or escalation",
         f"Tokens:   about {estimate.input_tokens:,} in and {estimate.output_tokens:,} out",
         "Cost:     unknown. Give a price with --price IN,OUT."
@@ -56,14 +62,12 @@ def print_estimate(job: Job, as_json: bool, output: Path | None) -> None:
 
 
 def carry_out(job: Job, *, keep_outcomes: bool = False) -> Finished:
-    _ask_before_a_long_wait(job)
-    try:
-        with _progress_display() as show:
-            shown = replace(job, options=replace(job.options, progress=show, notify=note))
-            finished = asyncio.run(run_job(shown, keep_outcomes=keep_outcomes))
-    except KeyboardInterrupt:
-        note("Interrupted. What finished is stored; run the same command to resume.")
-        raise typer.Exit(Exit.INTERRUPTED) from None
+    if any(judge.is_embedded for judge in job.judges.panel) and not will_wait(
+        lambda: asyncio.run(estimate_job(job)), "judge", "--limit N or another --judge"
+    ):
+        raise InputError("Nothing was graded.")
+    with watched(job.options) as options:
+        finished = asyncio.run(run_job(replace(job, options=options), keep_outcomes=keep_outcomes))
     progress = finished.progress
     note(f"Run {finished.run.name}: {counted(progress.calls, 'new call')}, {dollars(progress.usd)}.")
     return finished
@@ -78,15 +82,27 @@ def exit_if_incomplete(finished: Finished) -> None:
         raise typer.Exit(Exit.INCOMPLETE)
 
 
-def _ask_before_a_long_wait(job: Job) -> None:
-    if any(judge.is_embedded for judge in job.judges.panel) and sys.stdin.isatty() and sys.stderr.isatty():
-        seconds = asyncio.run(estimate_job(job)).embedded_seconds
-        question = (
-            f"The embedded judge may take {_duration(seconds)}. It can be stopped and resumed; "
-            "--limit N or another --judge is quicker. Go on?"
-        )
-        if seconds > _SECONDS_WORTH_ASKING and not typer.confirm(question, default=True, err=True):
-            raise InputError("Nothing was graded.")
+def will_wait(estimate: Callable[[], Estimate], role: str, quicker: str) -> bool:
+    """Asks only at a terminal, and only before a long wait for the embedded model."""
+    if not (sys.stdin.isatty() and sys.stderr.isatty()):
+        return True
+    seconds = estimate().embedded_seconds
+    question = (
+        f"The embedded {role} may take {_duration(seconds)}. It can be stopped and resumed; "
+        f"{quicker} is quicker. Go on?"
+    )
+    return seconds <= _SECONDS_WORTH_ASKING or typer.confirm(question, default=True, err=True)
+
+
+@contextmanager
+def watched(options: RunOptions) -> Iterator[RunOptions]:
+    """The same options, showing progress. Ctrl-C ends the command with a word on resuming."""
+    try:
+        with _progress_display() as show:
+            yield replace(options, progress=show, notify=note)
+    except KeyboardInterrupt:
+        note("Interrupted. What finished is stored; run the same command to resume.")
+        raise typer.Exit(Exit.INTERRUPTED) from None
 
 
 @contextmanager

@@ -7,6 +7,8 @@ from judgekit.providers.call import Request, Usage
 from judgekit.providers.connect import Connection
 
 CHARACTERS_PER_TOKEN = 4
+# The embedded model takes about as long to write one token as to read this many.
+_READ_PER_TOKEN_WRITTEN = 7
 
 
 class NotAsked(Exception):
@@ -34,10 +36,10 @@ class Estimator:
         self._embedded_tokens = 0
         self._last_prompt = ""
 
-    def add(self, connection: Connection, request: Request) -> None:
+    def add(self, connection: Connection, request: Request, reply_tokens: int | None = None) -> None:
         prompt = "".join(message["content"] for message in request.messages)
         # A reply takes about a tenth of the room that it is given.
-        usage = Usage(len(prompt) // CHARACTERS_PER_TOKEN, max(request.max_tokens // 10, 1))
+        usage = Usage(len(prompt) // CHARACTERS_PER_TOKEN, reply_tokens or max(request.max_tokens // 10, 1))
         estimate = self.estimate
         estimate.calls += 1
         estimate.input_tokens += usage.input_tokens
@@ -48,13 +50,13 @@ class Estimator:
         else:
             estimate.usd = estimate.usd_at_most = None
         if connection.judge.is_embedded:
-            self._add_embedded(prompt)
+            self._add_embedded(prompt, reply_tokens or 0)
 
-    def _add_embedded(self, prompt: str) -> None:
+    def _add_embedded(self, prompt: str, written: int) -> None:
         from judgekit.providers.embedded import estimate_seconds
 
         unread = len(prompt) - len(commonprefix([prompt, self._last_prompt]))  # noqa: RUF071
         self._last_prompt = prompt
         self._embedded_calls += 1
-        self._embedded_tokens += unread // CHARACTERS_PER_TOKEN
+        self._embedded_tokens += unread // CHARACTERS_PER_TOKEN + written * _READ_PER_TOKEN_WRITTEN
         self.estimate.embedded_seconds = estimate_seconds(self._embedded_tokens, self._embedded_calls)

@@ -3,12 +3,11 @@
 The engine rereads only what follows the first difference from a recent prompt, so what is shared comes first.
 """
 
-import secrets
 from dataclasses import dataclass
 
 from judgekit.compiler.question import CompiledQuestion, Shown
-from judgekit.compiler.templates import render
 from judgekit.judge.probability_parts import parts_of
+from judgekit.judge.turns import render_turns
 from judgekit.providers.call import Request
 from judgekit.rubric.model import Component
 
@@ -19,8 +18,6 @@ _CLAIM_LEAN_BESIDE_A_REFERENCE = 1.25
 _PAIR_LEAN = 0.75
 
 _SHORTEST_GUIDE = 200
-# Marks where a message starts in a rendered template. It is never sent, and no user's text can hold it.
-_TURN = secrets.token_hex()
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,5 +74,4 @@ def _is_marking_guide(question: CompiledQuestion) -> bool:
 
 
 def _request(template: str, choices: tuple[str, ...], /, **values: object) -> Request:
-    turns = (turn.partition("\n") for turn in render(template, turn=_TURN, **values).split(_TURN)[1:])
-    return Request([{"role": role, "content": text.strip()} for role, _, text in turns], choices=choices)
+    return Request(render_turns(template, **values), choices=choices)

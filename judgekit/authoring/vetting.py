@@ -39,6 +39,10 @@ def concerns(question: Question) -> list[str]:
     ]
 
 
+def has_unscored_tests(question: Question) -> bool:
+    return question.drafted is not None and any(test.result == "unscored" for test in question.drafted.tests)
+
+
 def unvetted(rubric: Rubric) -> list[Question]:
     return [question for question in rubric.questions if question.unvetted]
 

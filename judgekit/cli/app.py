@@ -10,6 +10,7 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperCommand, TyperGroup
 
+from judgekit.cli.author import author
 from judgekit.cli.calibrate import calibrate
 from judgekit.cli.check import check
 from judgekit.cli.compare import compare
@@ -32,6 +33,7 @@ from judgekit.version import VERSION
 _COMMANDS: dict[str, dict[str, Any]] = {
     "Write a rubric": {
         "init": init,
+        "author": author,
         "check": check,
         "compile": compile_prompts,
     },

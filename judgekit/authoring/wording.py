@@ -1,0 +1,54 @@
+"""What code can tell about a draft from its words."""
+
+import re
+from collections.abc import Iterable
+
+from judgekit.authoring.replies import Unfit
+from judgekit.rubric.advice import _content_words
+
+_DUPLICATE = 0.7
+_SOURCE = r"(?:text|document|source|record|table|section|paragraph|information|context|data|description)"
+_LEANS_ON_THE_SOURCE = re.compile(
+    rf"""\b(?:the|this)\ (?:given\ |provided\ )?(?:passage|excerpt)\b(?!\ of\b)
+    | \b(?:according\ to|based\ on|(?:described|mentioned|stated|given|listed)\ in)
+      \ (?:the|this)\ {_SOURCE}(?=\s*[,.?)])
+    | \b(?:the|this)\ {_SOURCE}\ (?:says|states|mentions|describes|provided|above|below(?=\s*[,.?]))
+    | \bthe\ (?:given|provided|above)\ {_SOURCE}\b
+    | \b(?:mentioned|described|shown|listed|stated)\ (?:above|below|earlier|here)\b(?=\s*[,.?])
+    | \b(?:sentences?|fig\.|figure|table)\ \[?\d+(?:\.\d+)?\b
+    | (?<!\w)\[\d+\]""",
+    re.IGNORECASE | re.VERBOSE,
+)
+
+
+def terms(text: str) -> set[str]:
+    """Chinese and Japanese have no spaces, so each character counts as a word."""
+    spaced = re.sub("[\u3040-\u9fff]", r" \g<0> ", text).replace("_", " ")
+    return {stem.removesuffix("s") for stem in _content_words(spaced)} - {""}
+
+
+def share_within(text: str, other: str) -> float:
+    """How much of what `text` says also stands in `other`, from 0 to 1."""
+    own = terms(text)
+    return len(own & terms(other)) / len(own) if own else 1.0
+
+
+def same_words(text: str, other: str) -> bool:
+    """Word for word. A near miss may differ from the truth by one "not", which `terms` would drop."""
+    return re.findall(r"\w+", text.casefold()) == re.findall(r"\w+", other.casefold())
+
+
+def require_standing_alone(text: str, what: str) -> None:
+    if found := _LEANS_ON_THE_SOURCE.search(text):
+        raise Unfit(
+            "does not stand alone",
+            f'the {what} says "{found[0]}", but candidates never see the source. Leave that out.',
+        )
+
+
+def require_new(question: str, asked: Iterable[str]) -> None:
+    own = terms(question)
+    for other in asked:
+        theirs = terms(other)
+        if len(own & theirs) >= _DUPLICATE * len(own | theirs):
+            raise Unfit("near-duplicate", "that has been asked already. Ask about another fact.")

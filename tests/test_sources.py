@@ -173,6 +173,7 @@ def test_a_folder_is_read_in_order_without_its_clutter():
         ("a.txt", " \n", "holds no text"),
         ("a.html", "<!-- -->", "holds no text"),
         ("a.md", "# Only a heading", "only headings"),
+        ("a.csv", "Clay,Note\n", "only headings"),
         ("a.pdf", "<html>Not found</html>", "broken"),
         ("a.docx", "not a zip", "broken, or has a password"),
         ("a.xlsx", "not a zip", "cannot open"),

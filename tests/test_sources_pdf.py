@@ -47,11 +47,11 @@ def manual():
     )
     drying = at(700, "Drying", size=16) + lines(
         670,
-        "Thick pots hold water long after their surface has dried, and a gas-fired kiln is pow-",
+        "Thick pots hold water* long after their surface has dried, and a gas-fired kiln is pow-",
         "erful enough to boil it before it can escape. The owner of a small electric or gas-",
         "fired kiln should dry them for a week, since even the slowest of programs will be un-",
     )
-    footnote = at(80, "1 Two weeks in winter.", size=7)
+    footnote = at(80, "* Two weeks in winter.", size=7)
     firing = (
         at(700, "able to save a pot that goes in damp.")
         + at(660, "Firing", size=16)
@@ -81,7 +81,7 @@ def test_passages_are_clean_prose_with_pages_counted_from_the_files_first(manual
     [
         "will be unable to save a pot",
         "will be un-\nable to save a pot",
-        "will be un-\n1 Two weeks in winter.\n11\n\fKiln manual, second edition\nable to save a pot",
+        "will be un-\n* Two weeks in winter.\n11\n\fKiln manual, second edition\nable to save a pot",
     ],
 )
 def test_a_quote_crosses_a_page_with_or_without_what_stands_between(manual, quote):
@@ -107,6 +107,14 @@ def test_a_raised_digit_is_a_power():
     document = read_document(write_pdf(page))
     assert isinstance(find_quote(document, "rose to 10² cells"), Found)
     assert isinstance(find_quote(document, "rose to 102 cells"), Missing)
+
+
+def test_a_footnotes_mark_may_be_quoted_or_left_out():
+    text = b"BT /F1 11 Tf 72 700 Td (Dry thick pots) Tj /F1 7 Tf 4 Ts (1) Tj /F1 11 Tf 0 Ts ( for a week.) Tj ET\n"
+    document = read_document(write_pdf(text + at(80, "1 Or tiles.")))
+    assert [passage.text for passage in document.passages] == ["Dry thick pots for a week."]
+    for quote in ("pots for a week", "pots¹ for a week", "pots1 for a week", "Or tiles"):
+        assert isinstance(find_quote(document, quote), Found), quote
 
 
 def test_a_tables_rows_carry_their_column_names():

@@ -33,8 +33,9 @@ def check(
     format: shared.Format = shared.TableOrJson.table,
     output: shared.Output = None,
 ) -> None:
-    """Report every problem in a rubric, each with its line. With --judge, also grade its fixtures."""
+    """Lint a rubric and verify its quotes against their sources. With --judge, also grade its fixtures."""
     from judgekit.rubric.load import read_rubric
+    from judgekit.sources.evidence import evidence_findings
 
     if not judging.judge and judging != _JudgingFixtures():
         raise InputError(
@@ -43,6 +44,8 @@ def check(
     if output:
         check_output(output, db, rubric_path)
     file = read_rubric(rubric_path)
+    if file.rubric:
+        file.findings.extend(evidence_findings(file.rubric, rubric_path.parent))
     problems = file.problems
     errors = sum(problem.severity == "error" for problem in problems)
     finished, tried = None, []

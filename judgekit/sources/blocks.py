@@ -13,7 +13,8 @@ A note (a caption, footnote or table's header) and a margin (a running head or p
 SOFT_HYPHEN = "\u00ad"
 RAISED = str.maketrans("0123456789+-−–", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻")
 
-_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f\u00ad\u200b\u2060\ufeff\ufffe\ud800-\udfff]")
+_INVISIBLE = re.compile("\x1b\\[[0-9;]*m|[\x00-\x08\x0e-\x1b\x7f\u00ad\u200b\u2060\ufeff\ufffe\ud800-\udfff]")
+_SYMBOL_FONT_BULLET = "\uf0b7"
 _TYPOGRAPHIC = re.compile("[\ufb00-\ufb06\u210e\U0001d400-\U0001d7ff]+")
 
 
@@ -40,7 +41,7 @@ class Block:
 def tidy(text: str) -> str:
     """On one line, with ligatures and mathematical italics as plain letters."""
     plain = _TYPOGRAPHIC.sub(lambda found: unicodedata.normalize("NFKC", found[0]), _INVISIBLE.sub("", text))
-    return " ".join(plain.split())
+    return " ".join(plain.replace(_SYMBOL_FONT_BULLET, "•").split())
 
 
 def word_count(text: str) -> int:

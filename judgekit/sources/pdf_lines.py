@@ -23,7 +23,7 @@ TABLE_TITLE = re.compile(r"Table [A-Z]?[\d.]*\d ?(:|[.–—-] )")
 # PDFium crashes when two threads use it at once, even on different files.
 _PDFIUM = threading.Lock()
 _LINE = re.compile(r"[^\r\n\ufffe]+\ufffe?")
-_AFTER_A_DIGIT = re.compile(r"(?<=\d)[-−–]?\d")
+_ATTACHED_DIGIT = re.compile(r"(?<=[^\s−–-]) ?[-−–]?\d")
 _NO_MEANING = re.compile("[\x00-\x08\x0e-\x1f\ue000-\uf8ff\ufffd]")
 _BOLD = re.compile(rb"bold|black|demi|-medi|bx\d", re.IGNORECASE)
 _LEAST_LINE_STEP = 6
@@ -158,10 +158,10 @@ class _Letters:
     def _with_powers(self) -> str:
         """A PDF has no superscripts, only small digits set higher, so 10² would read as 102."""
         text = self.text
-        for found in _AFTER_A_DIGIT.finditer(self.text):
+        for found in _ATTACHED_DIGIT.finditer(self.text):
             base, digit = self._index(found.start() - 1), self._index(found.end() - 1)
             rise = self._origin(digit)[1] - self._origin(base)[1]
-            if rise > 1 and self._size(digit) < 0.9 * self._size(base):
+            if 1 < rise < _LEAST_LINE_STEP + 2 and self._size(digit) < 0.9 * self._size(base):
                 end = found.end()
                 while self.text[end : end + 1].isdigit() or self.text[end : end + 1] == ".":
                     if self._size(self._index(end)) != self._size(digit):

@@ -4,11 +4,16 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
+from judgekit.sources.blocks import RAISED
 from judgekit.sources.pdf_lines import Line
 
 _PAGE_NUMBER = re.compile(r"[-– ]*(page )?(\d+|[ivx]+)( ?(of|/) ?\d+)?[-– ]*", re.IGNORECASE)
 _CONTINUED = re.compile(r"(table \S+ . )?\(?continue[ds] (on next|from previous) page\)?", re.IGNORECASE)
-_FOOTNOTE_MARK = re.compile(r"[\d¹²³⁴-⁹*†‡]")
+_MARK = re.compile("[⁰¹²³⁴-⁹]+|[*†‡]")
+# After a digit or a short unit, as in 10² and ft³, it is a power.
+_MARK_AFTER_A_WORD = re.compile(
+    rf"(?:(?<=[a-zA-Z]{{3}})|(?<=[A-Z]{{2}})|(?<=[.,;:)”’])) ?({_MARK.pattern})(?: (?=[).,;]))?"
+)
 _DEEPEST_MARGIN = 3
 # In a long document, the head of a one-page chapter is known by its height alone.
 _FEW_PAGES = 10
@@ -31,11 +36,29 @@ def margin_lines(pages: Sequence[Sequence[Line]], body_size: float) -> set[Line]
 
 
 def footnote_lines(lines: Sequence[Line], body_size: float) -> Sequence[Line]:
-    """Small print that ends a page of ordinary text and starts with a mark."""
-    start = len(lines)
-    while start and lines[start - 1].size < 0.88 * body_size:
-        start -= 1
-    return lines[start:] if 0 < start < len(lines) and _FOOTNOTE_MARK.match(lines[start].text) else ()
+    """Small print at the foot of a page, from the first line that starts with a mark used above it."""
+    for ordered in (lines, sorted(lines, key=lambda line: -line.baseline)):
+        start = len(ordered)
+        while start and ordered[start - 1].size < 0.95 * body_size:
+            start -= 1
+        used = {mark for line in ordered[:start] for mark in _MARK.findall(line.text)}
+        for at in range(start, len(ordered)):
+            if _opening_mark(ordered[at]) in used:
+                # What comes before it, mid-sentence, has run over from the last page's footnote.
+                return ordered[start if ordered[start].text[0].islower() else at :]
+    return ()
+
+
+def without_marks(text: str, footnotes: Sequence[Line]) -> str:
+    marks = set(map(_opening_mark, footnotes))
+    return (
+        _MARK_AFTER_A_WORD.sub(lambda found: "" if found[1] in marks else found[0], text) if marks else text
+    )
+
+
+def _opening_mark(line: Line) -> str:
+    found = re.match(r"\d+|[*†‡]", line.text)
+    return found[0].translate(RAISED) if found else ""
 
 
 def _outermost(lines: Sequence[Line], body_size: float, direction: int) -> Iterator[Line]:

@@ -10,7 +10,7 @@ from pathlib import Path
 from judgekit.sources.asides import contents_entries
 from judgekit.sources.blocks import SOFT_HYPHEN, Block, Kind, word_count
 from judgekit.sources.pdf_lines import TABLE_TITLE, Line, read_lines
-from judgekit.sources.pdf_margins import footnote_lines, margin_lines
+from judgekit.sources.pdf_margins import footnote_lines, margin_lines, without_marks
 from judgekit.sources.pdf_tables import rows_under
 from judgekit.sources.tables import row_text
 from judgekit.sources.wrapping import LIST_ITEM, SENTENCE_END, Vocabulary, unwrapped
@@ -29,6 +29,8 @@ class _Paragraph:
     """Its last line ran out of room, rather than ending early."""
     named: str = ""
     """A table's row, with its column names."""
+    footnotes: Sequence[Line] = ()
+    """Those of its page."""
 
 
 def read_pdf(path: Path) -> tuple[list[Block], list[int]]:
@@ -43,9 +45,8 @@ def read_pdf(path: Path) -> tuple[list[Block], list[int]]:
     for paragraph in (each for lines in pages for each in layout.paragraphs(lines)):
         first, printed = paragraph.lines[0], unwrapped(line.text for line in paragraph.lines)
         level = _level(paragraph.lines)
-        block = Block(
-            vocabulary.mended(paragraph.named or printed), paragraph.kind, first.page, level, (printed,)
-        )
+        text = vocabulary.mended(without_marks(paragraph.named or printed, paragraph.footnotes))
+        block = Block(text, paragraph.kind, first.page, level, (printed,))
         if previous and not block.interrupts and _carries_on(previous[1], paragraph):
             blocks[previous[0]], block = _joined(blocks[previous[0]], block, vocabulary)
         if not block.interrupts:
@@ -80,7 +81,13 @@ def _joined(before: Block, after: Block, vocabulary: Vocabulary) -> tuple[Block,
     if re.search(rf"[^\W\d][-{SOFT_HYPHEN}]$", before.printed[0]):
         half, _, rest = after.text.partition(" ")
         printed = before.printed[0][:-1] + SOFT_HYPHEN
-        before = replace(before, text=vocabulary.mended(printed + half), printed=(printed,))
+        before = replace(
+            before,
+            text=before.text.removesuffix("-")
+            + vocabulary.hyphen(re.findall(r"\w+", printed)[-1], half)
+            + half,
+            printed=(printed,),
+        )
         after = replace(after, text=rest)
     return before, replace(after, continues=True)
 
@@ -109,7 +116,7 @@ class _Layout:
 
     def paragraphs(self, lines: Sequence[Line]) -> list[_Paragraph]:
         body = [line for line in lines if line not in self._margins]
-        notes = set(footnote_lines(body, self._size))
+        notes = footnote_lines(body, self._size)
         is_contents = len(contents_entries([line.text for line in body])) > max(2, len(body) / 3)
         edges = _right_edges(body)
         found: list[_Paragraph] = []
@@ -127,7 +134,7 @@ class _Layout:
                 found.append(_Paragraph([], kind, full=False))
             found[-1].lines.append(line)
             found[-1].full = self._is_full(line, edges, 12)
-        return list(map(self._settled, found))
+        return [replace(self._settled(paragraph), footnotes=notes) for paragraph in found]
 
     def _table(self, header: Line, following: Sequence[Line]) -> list[_Paragraph]:
         names = [cell.text for cell in header.cells]
@@ -162,20 +169,26 @@ class _Layout:
             return False
         if kind == "note" != paragraph.kind or (kind == "heading" and SENTENCE_END.search(last.text)):
             return False
-        return self._is_full(last, edges, len(line.text.split()[0]) + 3)
+        if (kind == "note") != (paragraph.kind == "note") and line.size != last.size:
+            return False
+        mid_sentence = line.text[0].islower() and not SENTENCE_END.search(last.text)
+        return self._is_full(last, edges, len(line.text.split()[0]) + (12 if mid_sentence else 3))
 
     def _is_full(self, line: Line, edges: dict[int, float], letters_to_fit: int) -> bool:
         """It reaches the page's edge, or is as wide as the document's usual column."""
         needed = max(letters_to_fit * 0.55 * line.size, 0.08 * (line.right - line.left))
         room = edges.get(round(line.left / 20), line.right) - line.right
-        return len(line.text) > 25 and min(room, abs(self._measure - (line.right - line.left))) < needed
+        return (
+            len(line.text) + letters_to_fit > 33
+            and min(room, abs(self._measure - (line.right - line.left))) < needed
+        )
 
     def _settled(self, paragraph: _Paragraph) -> _Paragraph:
         """Bold type also marks labels, warnings and the heads of tables, which are not headings."""
         text = " ".join(line.text for line in paragraph.lines)
         only_bold = paragraph.lines[0].size <= 1.12 * self._size and not _NUMBERED.match(text)
         if paragraph.kind == "heading" and (
-            word_count(text) > (8 if only_bold else 25)
+            word_count(text) > (12 if only_bold else 25)
             or (only_bold and (SENTENCE_END.search(text) or LIST_ITEM.match(text) or text.isupper()))
         ):
             paragraph.kind = "prose"

@@ -41,7 +41,7 @@ def _row_blocks(typed: Sequence[tuple[int, list[str]]]) -> Iterator[Block]:
     first, names = _header([cells for _, cells in rows[:_ROWS_SAMPLED]])
     for index, (number, cells) in enumerate(rows):
         printed = (bare_row(cells), _as_csv(cells))
-        if (index < first and len(rows) > first) or cells == names:
+        if index < first or cells == names:
             yield Block(printed[0], "aside", number, printed=printed)
         else:
             yield Block(row_text(names, cells), "row", number, printed=printed)
@@ -49,6 +49,8 @@ def _row_blocks(typed: Sequence[tuple[int, list[str]]]) -> Iterator[Block]:
 
 def _header(rows: Sequence[list[str]]) -> tuple[int, list[str]]:
     """Where the data starts, and its column names. A title above them fills fewer cells than they do."""
+    if len(rows) == 1 and could_be_header(rows[0]):
+        return 1, rows[0]
     filled = [sum(map(bool, cells)) for cells in rows]
     for index, cells in enumerate(rows[:-1]):
         if filled[index] > max(filled) / 2 and not cells[0].startswith("sep="):

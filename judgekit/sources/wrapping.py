@@ -27,15 +27,19 @@ class Vocabulary:
         self._compounds = set(re.findall(r"\b(\w+)-(?=(\w+))", whole))
 
     def mended(self, text: str) -> str:
-        return tidy(_BROKEN_WORD.sub(self._first_half, text) if SOFT_HYPHEN in text else text)
+        if SOFT_HYPHEN in text:
+            text = _BROKEN_WORD.sub(lambda broken: broken[1] + self.hyphen(broken[1], broken[2]), text)
+        return tidy(text)
 
-    def _first_half(self, broken: re.Match[str]) -> str:
-        first, second = broken[1].casefold(), broken[2].casefold()
-        keeps_hyphen = first + second not in self._words and (
-            (first, second) in self._compounds
-            or not (broken[2].islower() or broken[1].isupper())
-            or first[-1].isdigit()
-            or second[0].isdigit()
-            or all(len(half) > 3 and half in self._words for half in (first, second))
+    def hyphen(self, before: str, after: str) -> str:
+        """A hyphen, or nothing if these are the halves of one word."""
+        first, second = before.casefold(), re.split(r"\W", after)[0].casefold()
+        return "-" * (
+            first + second not in self._words
+            and (
+                (first, second) in self._compounds
+                or not (after.islower() or before.isupper())
+                or not (first[-1] + second[:1]).isalpha()
+                or all(len(half) > 3 and half in self._words for half in (first, second))
+            )
         )
-        return broken[1] + "-" * keeps_hyphen

@@ -1,0 +1,112 @@
+"""A rubric's documents, kept open for an editor: each is read once, unless its file changes."""
+
+import os
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from threading import RLock
+
+from judgekit.errors import FileProblems, InputError, Problem
+from judgekit.rubric.lint import Finding
+from judgekit.rubric.model import Evidence, Rubric
+from judgekit.sources.documents import Document, _files_in, read_document
+from judgekit.sources.evidence import _verified, source_path
+from judgekit.sources.matching import Span
+from judgekit.sources.passages import Passage
+from judgekit.sources.quotes import Found, find_quote, occurrences
+
+# PDFium must never run on two threads at once, whichever library they work for.
+_READING = RLock()
+
+
+@dataclass(frozen=True)
+class Citation:
+    """Where a piece of evidence leads."""
+
+    findings: tuple[Finding, ...] = ()
+    """What `check` says of it. Each location starts at the evidence."""
+    place: Found | None = None
+    """The quote's, or else that of the nearest text."""
+    exact: bool = False
+
+
+class Library:
+    """Any method may take seconds, and may be called from any thread."""
+
+    def __init__(self) -> None:
+        self._read: dict[str, tuple[object, Document | FileProblems]] = {}
+        self._cited: dict[tuple[Document, Evidence], Citation] = {}
+
+    def document(self, path: Path) -> Document:
+        """Raises FileProblems."""
+        stamp = None
+        with suppress(OSError):
+            status = path.stat()
+            stamp = status.st_mtime_ns, status.st_ctime_ns, status.st_size
+        with _READING:
+            real = os.path.realpath(path)
+            if real not in self._read or self._read[real][0] != stamp:
+                try:
+                    self._read[real] = stamp, read_document(path)
+                except FileProblems as error:
+                    self._read[real] = stamp, error
+            if isinstance(read := self._read[real][1], FileProblems):
+                raise FileProblems(read.problems)
+            return read
+
+    def documents(self, paths: Iterable[Path]) -> tuple[list[Document], list[Problem]]:
+        """Of these files and folders."""
+        documents: list[Document] = []
+        problems: list[Problem] = []
+        for given in paths:
+            for path in _files_in(given, problems) if os.path.isdir(given) else [given]:  # noqa: PTH112
+                try:
+                    documents.append(self.document(path))
+                except FileProblems as error:
+                    problems += error.problems
+        documents = list(dict.fromkeys(documents))
+        problems += [
+            Problem(str(each.path), None, each.unread, "warning") for each in documents if each.unread
+        ]
+        return documents, problems
+
+    def citation(self, evidence: Evidence, rubric: Rubric, folder: Path) -> Citation:
+        if not (evidence.source.strip() and evidence.quote and evidence.quote.strip()):
+            return Citation()
+        with _READING:
+            try:
+                document = self.document(source_path(evidence.source, rubric, folder))
+            except FileProblems as error:
+                cause = f"cannot verify this quote from {evidence.source}: {error.problems[0].message}"
+                return Citation((Finding(("source",), cause),))
+            if (document, evidence) not in self._cited:
+                found = find_quote(document, evidence.quote)
+                place = found if isinstance(found, Found) else found.nearest
+                findings = tuple(_verified(evidence, document, ()))
+                self._cited[document, evidence] = Citation(findings, place, place is found)
+            return self._cited[document, evidence]
+
+    def evidence(self, passage: Passage, span: Span, folder: Path) -> Evidence:
+        """Evidence that quotes this stretch of the passage. Raises InputError if `check` would refuse it."""
+        quote = " ".join(passage.text[slice(*span)].split())
+        with _READING:
+            places = list(occurrences(self.document(passage.source), quote))
+        if not places:
+            raise InputError("That text cannot be quoted by itself. Choose another sentence.")
+        place = next((each for each in places if each.passage == passage), places[0])
+        return Evidence(source=source_name(passage.source, folder), locator=place.locator, quote=quote)
+
+
+def source_name(path: Path, folder: Path) -> str:
+    """As a rubric in this folder names the file."""
+    with suppress(ValueError):  # on another drive
+        path = Path(os.path.relpath(path.parent.resolve() / path.name, folder.resolve()))
+    return path.as_posix()
+
+
+def source_paths(rubric: Rubric, folder: Path) -> list[Path]:
+    """What it lists, and what its evidence cites."""
+    cited = (each.source for marking in (rubric, *rubric.questions) for each in marking.evidence)
+    names = dict.fromkeys([*rubric.sources, *cited])
+    return list(dict.fromkeys(source_path(name, rubric, folder) for name in names if name.strip()))

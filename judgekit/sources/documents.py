@@ -62,7 +62,7 @@ class Document:
 
 def read_documents(paths: Iterable[str | PathLike[str]]) -> tuple[list[Document], list[Problem]]:
     """Every document has a passage. A file that gave none is an error, and one read in part a warning."""
-    documents, problems, seen = [], [], set()
+    documents, problems, seen = list[Document](), list[Problem](), set[str]()
     for given in map(Path, paths):
         is_folder = os.path.isdir(given)  # noqa: PTH112 - Path.is_dir raises on a name that is too long
         files = list(_files_in(given, problems)) if is_folder else [given]

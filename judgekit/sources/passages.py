@@ -53,7 +53,7 @@ def cut_passages(source: Path, blocks: Sequence[Block], unit: Unit, outline: Out
     """None crosses a heading, so a short section makes a short passage."""
     for run in _runs(blocks, unit):
         for pieces in _shared_out(run, blocks):
-            text, placed = "", []
+            text, placed = "", list[tuple[int, Piece]]()
             for piece in pieces:
                 block = blocks[piece.block]
                 if placed and placed[-1][1].block == piece.block:
@@ -120,6 +120,6 @@ def _shared_out(run: Sequence[Piece], blocks: Sequence[Block]) -> Iterator[Seque
 def _awkwardness(before: Piece, after: Piece, blocks: Sequence[Block]) -> float:
     following = blocks[after.block]
     ending = blocks[before.block].text[before.end - 1]
-    if (following.continues and not after.start) or ending == ":" or following.text[after.start].islower():
+    if (following.continues and not after.start) or ending in ":?" or following.text[after.start].islower():
         return 4
-    return (ending not in ".!?。") + 0.5 * bool(after.start) + following.text.startswith("•")
+    return (ending not in ".!。") + 0.5 * bool(after.start) + following.text.startswith("•")

@@ -1,6 +1,7 @@
 """Carrying out a plan: drafting each question, and writing it as soon as it is tested."""
 
 import asyncio
+import time
 from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -18,6 +19,8 @@ from judgekit.rubric.model import Question
 from judgekit.store.database import Store, StoreFailed
 
 _MAY_PASS = (Fault.TRANSIENT, Fault.TIMEOUT)
+# Saving a long rubric takes a while, so after each save this many times as long passes before the next.
+_REST_AFTER_SAVING = 10
 
 
 @dataclass(frozen=True)
@@ -62,6 +65,7 @@ class _Batch:
         self._tries = Counter[int]()
         self._lost: dict[int, str] = {}
         self._dropped: list[tuple[int, Dropped]] = []
+        self._next_save = 0.0
         self._in_hand = asyncio.Semaphore(desk.width)
 
     async def carry_out(self) -> Authored:
@@ -71,7 +75,9 @@ class _Batch:
             # Written in the plan's order, so that ids do not depend on which reply came first.
             for place, task in enumerate(tasks):
                 await task
-                if place + 1 == len(tasks) or not tasks[place + 1].done():
+                if place + 1 == len(tasks) or (
+                    not tasks[place + 1].done() and time.monotonic() > self._next_save
+                ):
                     self._write(place)
             for place in plan.places:
                 if place not in target.own() and place not in self._lost:
@@ -93,8 +99,10 @@ class _Batch:
         )
 
     def _write(self, last: int) -> None:
+        started = time.monotonic()
         ready = sorted(place for place in self._drafts if place <= last)
         self._plan.target.write([(place, self._drafts.pop(place)) for place in ready])
+        self._next_save = started + (time.monotonic() - started) * (1 + _REST_AFTER_SAVING)
 
     async def _fill(self, place: int, *, from_any: bool = False) -> None:
         async with self._in_hand:

@@ -51,17 +51,18 @@ class Target:
         }
 
     def write(self, drafts: Sequence[tuple[int, Question]]) -> None:
-        """A draft that is there already, and unedited, only has its test results renewed."""
+        """A draft that is there already only has its test results renewed."""
 
         def added(rubric: Rubric) -> Rubric:
             own = self.own(rubric)
             for place, draft in drafts:
-                if place not in own:
+                if place in own:
+                    at = ("questions", rubric.questions.index(own[place]), "drafted")
+                    for name in ("tests", "judged_by", "tested"):
+                        rubric = with_value(rubric, (*at, name), getattr(draft.drafted, name))
+                elif draft.question not in rubric.rejected:
                     mark = f"{self._command}/{place}"
                     rubric = with_question(rubric, with_value(draft, ("drafted", "unfinished"), mark))
-                elif own[place] == self.own().get(place) and own[place].question == draft.question:
-                    at = ("questions", rubric.questions.index(own[place]), "drafted")
-                    rubric = with_value(rubric, at, draft.drafted)
             return rubric
 
         if drafts:

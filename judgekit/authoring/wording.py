@@ -12,10 +12,10 @@ _LEANS_ON_THE_SOURCE = re.compile(
     rf"""\b(?:the|this)\ (?:given\ |provided\ )?(?:passage|excerpt)\b(?!\ of\b)
     | \b(?:according\ to|based\ on|(?:described|mentioned|stated|given|listed)\ in)
       \ (?:the|this)\ {_SOURCE}(?=\s*[,.?)])
-    | \b(?:the|this)\ {_SOURCE}\ (?:says|states|mentions|describes|provided|above|below(?=\s*[,.?]))
+    | \b(?:the|this)\ {_SOURCE}\ (?:says|states|mentions|describes|provided|(?:above|below)(?=\s*[,.?]))
     | \bthe\ (?:given|provided|above)\ {_SOURCE}\b
     | \b(?:mentioned|described|shown|listed|stated)\ (?:above|below|earlier|here)\b(?=\s*[,.?])
-    | \b(?:sentences?|fig\.|figure|table)\ \[?\d+(?:\.\d+)?\b
+    | \b(?:sentences?|fig\.|(?-i:Figure|Table))\ \[?\d+(?:\.\d+)?\b
     | (?<!\w)\[\d+\]""",
     re.IGNORECASE | re.VERBOSE,
 )

@@ -128,3 +128,16 @@ def test_with_no_set_it_does_not_send_verdicts_instead(graded, cli):
     ran = cli("pack", "--output", "pack.db")
     assert ran.code == 2 and "--size" in ran.err and "--review" in ran.err
     assert not Path("pack.db").exists()
+
+
+def test_a_pack_from_an_older_version_is_still_one_file(graded, cli):
+    cli("pack", "--size", 2, "--output", "pack.db")
+    with closing(sqlite3.connect("pack.db")) as old:
+        old.executescript(
+            "DROP TABLE fitted_answers; DELETE FROM _sqlite_migrations WHERE name LIKE 'm003%';"
+            "PRAGMA user_version = 2"
+        )
+    Store("pack.db").close()
+    assert rows_of("pack.db", "SELECT * FROM fitted_answers") == []
+    assert rows_of("pack.db", "PRAGMA journal_mode") == [("delete",)]
+    assert rows_of("judgekit.db", "PRAGMA journal_mode") == [("wal",)]

@@ -40,12 +40,14 @@ class Store:
                 self.path or ":memory:", timeout=_BUSY_SECONDS, isolation_level=None
             )
             self.db = Database(self._connection, execute_plugins=False)
-            if _version(self._connection) < FORMAT_VERSION:
+            if (version := _version(self._connection)) < FORMAT_VERSION:
                 with self._lock:
                     # The first write, so that a half-made store is still known as ours.
                     self.execute(f"PRAGMA application_id = {APPLICATION_ID}")
                     migrations.apply(self.db)
-                    self.db.enable_wal()
+                    # An older pack is migrated too, and must stay one file.
+                    if version == 0:
+                        self.db.enable_wal()
             self._connection.execute("PRAGMA synchronous = NORMAL")
         except (sqlite3.Error, OSError) as error:
             raise FileProblems.at(str(path), None, f"cannot open the store: {error}.") from None

@@ -40,7 +40,9 @@ def draw(population: Sequence[Drawn], size: int, seed: int) -> list[Drawn]:
         items.sort(key=lambda item: digest("rank", seed, item.seen))
     queues = {system: iter(items) for system, items in by_system.items()}
     sizes = {system: len(by_system[system]) for system in sorted(by_system)}
-    chosen = [next(queues[system]) for system in islice(_turns(sizes, seed), size)]
+    # A rater may know the seed and the systems. Only with the answers mixed in is their order a secret.
+    secret = digest(seed, sorted(item.seen for item in population))
+    chosen = [next(queues[system]) for system in islice(_turns(sizes, secret), size)]
     shares = Counter(item.system for item in chosen)
     return [
         replace(item, chance=shares[item.system] / len(by_system[item.system]), swapped=_is_swapped(item))
@@ -48,15 +50,15 @@ def draw(population: Sequence[Drawn], size: int, seed: int) -> list[Drawn]:
     ]
 
 
-def _turns(sizes: Mapping[str, int], seed: int) -> Iterator[str]:
+def _turns(sizes: Mapping[str, int], secret: str) -> Iterator[str]:
     """Whose answer comes next: a lottery among the systems behind their share, so there is no pattern to learn."""
-    yield from sorted(sizes, key=lambda system: digest("first", seed, system))
+    yield from sorted(sizes, key=lambda system: digest("first", secret, system))
     total, taken = sum(sizes.values()), dict.fromkeys(sizes, 1)
     for turn in range(len(sizes) + 1, total + 1):
         tickets = list(
             accumulate(max(turn * size - taken[system] * total, 0) for system, size in sizes.items())
         )
-        system = list(sizes)[bisect_right(tickets, _uniform("turn", seed, turn) * tickets[-1])]
+        system = list(sizes)[bisect_right(tickets, _uniform("turn", secret, turn) * tickets[-1])]
         taken[system] += 1
         yield system
 

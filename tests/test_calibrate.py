@@ -178,6 +178,15 @@ def test_biases_of_length_and_system_are_found_and_random_errors_are_not_one(cal
     assert "--answers" in by_name(calibrate(labels))["wordy"]["biases"]["reasons"]["length"]
 
 
+def test_one_disagreement_is_no_length_bias(calibrate):
+    # The only two wrong answers are the shortest and the longest, and the judge passes the longer.
+    people = [FAIL, *[FULL] * 18, FAIL]
+    labels = rows("one", people) + rows("judge", [FAIL, *[FULL] * 19], "model")
+    answers = write_answers(["x" * length for length in range(1, 21)])
+    (judge,) = calibrate(labels, "--answers", answers).json["judges"]
+    assert "longer" not in judge["sentence"] and judge["biases"]["length"]["p"] > 0.5
+
+
 def test_position_bias_from_one_order_is_not_mistaken_for_where_the_better_answer_sits(calibrate):
     rng, labels = random.Random(0), []
     for number in range(400):

@@ -2,21 +2,20 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from statistics import fmean
 from typing import Literal
 
 import numpy as np
 
 from judgekit.calibrate.cells import Cells, share_of_first
+from judgekit.calibrate.length import length_finding
 from judgekit.calibrate.sampling import shown_first
 from judgekit.outcome import MARGINS
-from judgekit.stats.bias import LengthBias, SystemBias, length_bias, position_bias, system_bias
+from judgekit.stats.bias import LengthBias, SystemBias, position_bias, system_bias
 from judgekit.stats.intervals import Floats, Interval
 from judgekit.store.labels import Label
 
-# With thousands of noisy labels, a test finds differences that change no score. This is a share of the scale.
-_SMALLEST_LENGTH_BIAS = 0.02
 _TOO_FEW = "too few answers, or no errors"
 
 
@@ -70,7 +69,7 @@ def biases_of(cells: Cells, errors: Floats, orders: Mapping[str, Sequence[Label]
     lengths = np.array([[len(text) for text in texts] or [0, 0][: 1 + cells.pairs] for texts in cells.texts])
     lengths = lengths.reshape(len(errors), 1 + cells.pairs)
     sides = np.zeros(len(errors), dtype=int)
-    position, reasons = None, {}
+    position, reasons, scale = None, {}, 1 if cells.pairs else 10
     if cells.pairs:
         position = _in_both_orders(cells, orders) or _in_one_order(cells, orders)
         # Each pair speaks once, for a side chosen by its hash.
@@ -80,27 +79,22 @@ def biases_of(cells: Cells, errors: Floats, orders: Mapping[str, Sequence[Label]
         signs = 1 - 2 * sides
         errors = errors * signs
         alike = np.nan_to_num(signs * (cells.majority - 0.5)).tolist()
-        length = length_bias(errors, signs * (lengths[:, 0] - lengths[:, 1]), alike)
-        size = length_bias(abs(errors), lengths.sum(axis=1))
+        length = length_finding(errors, signs * (lengths[:, 0] - lengths[:, 1]), alike, scale)
+        size = length_finding(abs(errors), lengths.sum(axis=1), None, scale)
         if position is None:
             reasons["position"] = "it needs pairs in both orders, or errors on pairs that each side won"
     else:
-        length, size = (length_bias(each, lengths[:, 0], _as_good(cells)) for each in (errors, abs(errors)))
+        length, size = (
+            length_finding(each, lengths[:, 0], _as_good(cells), scale) for each in (errors, abs(errors))
+        )
     systems = [subject.systems[side] for subject, side in zip(cells.subjects, sides, strict=True)]
     named = np.array([bool(system) for system in systems], dtype=bool)
-    scale = 1 if cells.pairs else 10
     system = system_bias(np.where(named, errors, np.nan), systems, scale)
     if length is None:
         reasons["length"] = _TOO_FEW if any(cells.texts) else "it needs the answers: give --answers"
     if system is None:
         reasons["system"] = "it needs labelled answers from two systems"
-    return Biases(_if_it_matters(length, scale), _if_it_matters(size, scale), system, position, reasons)
-
-
-def _if_it_matters(bias: LengthBias | None, scale: int) -> LengthBias | None:
-    if bias and abs(bias.longer - bias.shorter) < _SMALLEST_LENGTH_BIAS * scale:
-        return replace(bias, found=False)
-    return bias
+    return Biases(length, size, system, position, reasons)
 
 
 def _as_good(cells: Cells) -> list[tuple[str | None, float]]:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from judgekit.calibrate.sheet import merge_label_file
+from judgekit.review.merge import merge_files
 from judgekit.store.database import Store
 from judgekit.store.labels import standing_labels
 
@@ -34,7 +34,7 @@ def fill(marks, path="sheet.csv", to="filled.csv"):
 
 def merge(path, rater=None):
     with Store("judgekit.db") as store:
-        return merge_label_file(store, Path(path), rater)
+        return merge_files(store, [Path(path)], {Path(path): {None: rater} if rater else {}}).files[0]
 
 
 def stored_labels(**options):

@@ -1,4 +1,6 @@
 import json
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -93,13 +95,40 @@ def test_a_corrected_file_replaces_its_own_labels_and_the_old_copy_does_not_undo
     assert [label.awards for label in stored_labels()] == [BARE]
 
 
-def test_two_people_are_never_joined_under_one_name_unasked(graded):
+@pytest.mark.parametrize(("trial", "name"), [(1, "second.csv"), (2, "second.csv"), (2, "first.csv")])
+def test_two_people_are_never_joined_under_one_name_unasked(graded, cli, trial, name):
     merge(write_rows([row(**FULL)], "first.csv"))
-    with pytest.raises(FileProblems, match=r"second\.csv:2: .*--rater"):
-        merge(write_rows([row(**FAIL)], "second.csv"))
-    merge("second.csv", "another")
+    ran = cli("merge", write_rows([row(trial, **FAIL)], name))
+    assert ran.code == 2 and f"judgekit merge {name} --rater one" in ran.err
+    merge(name, "another")
     assert {label.rater: label.awards for label in stored_labels()} == {"one": FULL, "another": FAIL}
-    assert merge("second.csv", "one").replaced == 1
+
+
+def test_one_person_confirms_a_second_sheet_once(graded, cli):
+    files = [write_rows([row(trial, **FULL)], f"{trial}.csv") for trial in (1, 2)]
+    assert cli("merge", *files).code == 2 and stored_labels() == []
+    assert cli("merge", *files, "--rater", "one").code == 0
+    assert merge(write_rows([row(2, **FULL), row(3, **FAIL)], "2.csv")).added == 1
+
+
+def test_each_name_in_a_shared_file_is_confirmed_or_changed(graded, cli):
+    merge(write_rows([row(**FULL), row(rater="two", **FULL)]))
+    more = write_rows([row(2, **FAIL), row(2, rater="two", **FAIL)], "more.csv")
+    assert "--rater 'two=two 2'" in cli("merge", more, "--rater", "one").err
+    assert cli("merge", more, "--rater", "one", "--rater", "two=three").code == 0
+    assert sorted(label.rater for label in stored_labels()) == ["one", "one", "three", "two"]
+
+
+@pytest.mark.parametrize(("first_cell", "message"), [("", "holds totals"), ("Total", "called 'Total'")])
+def test_a_row_of_totals_is_named_as_that(graded, cli, first_cell, message):
+    ran = cli("merge", write_rows([row(**FULL), row(2, **FULL), {"question_id": first_cell, "C1": 6}]))
+    assert ran.code == 2 and "labels.csv:4" in ran.err and message in ran.err and "rater" not in ran.err
+
+
+def test_another_programs_database_is_named_as_that(graded, cli):
+    with closing(sqlite3.connect("other.db")) as other:
+        other.execute("CREATE TABLE notes (text)")
+    assert "not a judgekit pack" in cli("merge", "other.db").err
 
 
 def test_a_sheet_needs_a_name_and_once_is_enough(sheet):

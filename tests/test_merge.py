@@ -290,9 +290,10 @@ def test_a_sheet_merges_beside_a_pack_and_one_bad_file_stops_all(packed, merge, 
     before = dump()
     assert "filled.csv:" in merge("pack.db", fill(lambda *_: {"C1": 2}), code=2)
     assert dump() == before
-    assert "by itself" in merge("pack.db", "filled.csv", "--rater", "ana", code=2)
-    assert figures(merge("pack.db", fill(lambda *_: {"C1": 0})), 1) == {"added": 6}
-    assert len(stored_labels()) == 8
+    unsigned = fill(lambda *_: {"C1": 0, "rater": ""})
+    assert "by itself" in merge("pack.db", unsigned, "--rater", "ana", code=2)
+    assert figures(merge("pack.db", fill(lambda *_: {"C1": 0}), "--rater", "ana"), 1) == {"added": 6}
+    assert sorted(each.rater for each in stored_labels()) == ["ana"] * 2 + ["bo"] * 6
 
 
 def test_files_that_cannot_be_merged_are_named_with_the_cause(packed, merge, grade):
@@ -314,7 +315,7 @@ def test_files_that_cannot_be_merged_are_named_with_the_cause(packed, merge, gra
     for name, cause in causes.items():
         error = merge("pack.db", name, code=2)
         assert error.startswith(name) and cause in error
-    assert dump() == before
+    assert dump() == before and not Path("absent.db").exists()
     assert "not packed from other.db" in merge("pack.db", "--db", "other.db", code=2)
 
 

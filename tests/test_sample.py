@@ -1,4 +1,5 @@
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 
 import openpyxl
@@ -55,6 +56,12 @@ def test_a_rows_position_does_not_tell_its_system():
     assert 0.4 < odd_rows.count("a") / len(odd_rows) < 0.6
 
 
+def test_the_order_of_systems_cannot_be_worked_out_from_their_names_and_sizes():
+    real = population(a=30, b=30)
+    guessed = [replace(item, seen=f"another text {item.seen}") for item in real]
+    assert [item.system for item in draw(real, 40, 0)] != [item.system for item in draw(guessed, 40, 0)]
+
+
 def test_the_sheet_is_blind_and_unscored_answers_are_drawn(grade, cli, server):
     server.script = lambda call: "Looks fine." if call.answer == "poor 1" else call.marks()
     grade(two_systems(3))
@@ -79,7 +86,7 @@ def test_an_enlarged_sheet_leaves_off_what_its_rater_has_done(grade, cli):
     cli("sample", "--size", 3, "--rater", "one", "-o", "sheet.csv")
     merge(fill(lambda *_: {"C1": "no"}))
     cli("sample", "--size", 5, "--rater", "one", "-o", "more.csv")
-    assert merge(fill(lambda *_: {"C1": "no"}, "more.csv")).added == len(read_rows("more.csv")) == 2
+    assert merge(fill(lambda *_: {"C1": "no"}, "more.csv"), "one").added == len(read_rows("more.csv")) == 2
 
 
 @pytest.mark.parametrize("options", [["--size", 0], ["-o", "sheet.docx"], ["-o", "judgekit.db"], ["nowhere"]])

@@ -19,6 +19,7 @@ from judgekit.store.database import now
 from judgekit.store.labels import Label, RaterKind
 
 _PROBLEMS_SHOWN = 20
+_UNSIGNED = "`rater` is blank or missing. Fill it in, or merge this file by itself with --rater NAME."
 _KINDS: dict[str, RaterKind] = {"": "human", "human": "human", "model": "model"}
 
 
@@ -50,9 +51,10 @@ def read_label_file(
     rows = list(read_table(path, spelling.LAYOUT, encoding))
     filled = [(row, marks) for row in rows if (marks := _marks(row.cells)) or _has_result(row.cells)]
     found = LabelFile(path, empty=len(rows) - len(filled))
-    raters = _raters(path, rows, [row for row, _ in filled], rater, unnamed)
+    raters = _raters(rows, [row for row, _ in filled], rater, unnamed)
     problems: list[Problem] = []
     first: dict[tuple[str, ...], tuple[int, Label]] = {}
+    unsigned: list[int] = []
     read_at = now()
     for (row, marks), name in zip(filled, raters, strict=True):
         if matcher.is_for_another_rubric(row.cells):
@@ -62,6 +64,8 @@ def read_label_file(
             label = _label(matcher.match(row.cells), row.cells, marks, name, read_at)
             if label is None:
                 found.empty += 1
+            elif not name:
+                unsigned.append(row.line)
             elif label.slot not in first:
                 first[label.slot] = (row.line, label)
             elif not label.says_the_same(first[label.slot][1]):
@@ -74,10 +78,11 @@ def read_label_file(
             # Its components may have changed with it, and then its marks cannot be read.
             with suppress(ValueError):
                 kept = stale.namesake and _label(stale.namesake, row.cells, marks, name, read_at)
+            unsigned += [row.line] if kept and not name else []
             found.stale.append((row.line, stale, kept and replace(kept, seen=stale.seen)))
         except ValueError as fault:
             problems.append(Problem(str(path), row.line, str(fault)))
-    refuse(problems)
+    refuse([*problems, *(Problem(str(path), line, _UNSIGNED) for line in unsigned[:1])])
     found.labels = list(first.values())
     return found
 
@@ -113,22 +118,15 @@ def _has_result(cells: Cells) -> bool:
     return not (spelling.is_no_label(cells.get("total")) and spelling.is_no_label(cells.get("verdict")))
 
 
-def _raters(
-    path: Path, rows: Sequence[Row], filled: Sequence[Row], rater: str | None, unnamed: str | None
-) -> list[str]:
+def _raters(rows: Sequence[Row], filled: Sequence[Row], rater: str | None, unnamed: str | None) -> list[str]:
+    """A name for each filled row, which is blank where there is no telling."""
     typed = [spelling.read_words(row.cells.get("rater")) for row in filled]
     if all(typed):
         return [rater] * len(typed) if rater and len(set(typed)) == 1 else typed
     signed = [name for row in rows if (name := spelling.read_words(row.cells.get("rater")))]
     # A name written once signs the whole sheet. After several, a blank could be anyone's.
     default = rater or (signed[0] if len(signed) == 1 else None if signed else unnamed)
-    if not default:
-        raise FileProblems.at(
-            path,
-            filled[typed.index("")].line,
-            "`rater` is blank or missing. Fill it in, or say whose work this is with --rater NAME.",
-        )
-    return [name or default for name in typed]
+    return [name or default or "" for name in typed]
 
 
 def _label(match: Match, cells: Cells, marks: Cells, rater: str, read_at: str) -> Label | None:

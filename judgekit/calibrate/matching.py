@@ -163,7 +163,7 @@ def _typed_systems(cells: Cells) -> tuple[str, ...]:
 def _question_id(cells: Cells) -> str:
     if question_id := read_words(cells.get("question_id")):
         return question_id
-    raise ValueError("`question_id` is blank. Fill it in.")
+    raise ValueError("`question_id` is blank. Fill it in, or remove the row if it holds totals.")
 
 
 def _trial(cells: Cells) -> int:

@@ -81,6 +81,10 @@ class Subjects:
                     if single.name not in self.by_name:
                         self.add(single)
 
+    def is_stale(self, seen: str) -> bool:
+        """Whether a later text has taken its name."""
+        return self.by_name[self.by_seen[seen].name].seen != seen
+
     def answers_of(self, subject: Subject) -> list[Answer]:
         return [
             stored_answer(self._store, each) if isinstance(each, int) else each for each in subject.answers

@@ -22,7 +22,7 @@ def merge(
     rater: Annotated[
         list[str] | None,
         Option(
-            metavar="NAME", help="Whose work this is, as the store is to know them. OLD=NEW in a shared pack."
+            metavar="NAME", help="Whose work this is, as the store is to know them. OLD=NEW in a shared file."
         ),
     ] = None,
     keep: Annotated[
@@ -42,7 +42,7 @@ def merge(
     from judgekit.store.database import Store
 
     check_output(output, db, *files)
-    names, kept = _names(files, rater or [], db), _Keep()
+    names, kept = _names(files, rater or []), _Keep()
     for choice in keep or []:
         conflict_id, _, who = choice.rpartition("=")
         kept.setdefault(conflict_id or None, []).append(who)
@@ -60,19 +60,15 @@ def merge(
         raise typer.Exit(Exit.CHECK_FAILED)
 
 
-def _names(files: list[Path], raters: list[str], db: Path) -> _Names:
-    from judgekit.review.merge import is_pack_file
-
-    all_packs, alone = all(is_pack_file(path, db) for path in files), len(set(files)) == 1
-    if raters and not all_packs and not (alone and len(raters) == 1):
-        raise InputError("--rater would rename everyone in a sheet, so merge that sheet by itself.")
+def _names(files: list[Path], raters: list[str]) -> _Names:
+    alone = len(set(files)) == len(raters) == 1
     naming: dict[str | None, str] = {}
     for given in raters:
-        old, _, new = (part.strip() for part in (given.rpartition("=") if all_packs else ("", "", given)))
+        old, _, new = map(str.strip, given.rpartition("="))
         if not new:
             raise InputError("--rater needs a name.")
-        # Among several packs a name only confirms, so that nobody else's work is renamed with it.
-        naming[old or (None if alone and len(raters) == 1 else new)] = new
+        # Among several files a name only confirms, so that nobody else's work is renamed with it.
+        naming[old or (None if alone else new)] = new
     return {path: dict(naming) for path in files}
 
 
@@ -94,7 +90,7 @@ def _merged(
             name = taken.name
             while not same and name in (taken.name, ""):
                 name = typer.prompt("A name for this person", err=True).strip()
-            names[taken.path][taken.in_pack] = name
+            names[taken.path][taken.in_file] = name
             continue
         conflicts = [each for each in trial.conflicts if each.id not in offered] if trial else []
         if not conflicts:

@@ -1,3 +1,4 @@
+import shlex
 from collections import Counter
 from pathlib import Path
 from typing import Annotated
@@ -30,17 +31,18 @@ def sample(
     from judgekit.calibrate.sheet import check_sheet_path, write_sheet
     from judgekit.errors import InputError
     from judgekit.store.database import Store
-    from judgekit.store.labels import standing_labels
+    from judgekit.store.labels import labelled_by
     from judgekit.store.runs import find_run
     from judgekit.store.samples import sample_items
 
+    rater = (rater or "").strip() or None
     check_output(output, db)
     if output:
         check_sheet_path(output)
     with Store(db) as store:
         chosen = find_run(store, run)
         drawn = sample_items(store, draw_sample(store, chosen, size, seed))
-        done = {label.seen for label in standing_labels(store, "rater = ?", [rater])}
+        done = labelled_by(store, rater)
         waiting = [item for item in drawn if item.seen not in done]
         if output and not waiting:
             raise InputError(f"{rater} has labelled all of these. Draw more with a larger --size.")
@@ -60,6 +62,8 @@ def sample(
     what = counted(len(drawn), "answer" if chosen.kind == "pointwise" else "pair")
     note(f"Drew {what} from {chosen.name}{', which is all it has' if len(drawn) < size else ''}.")
     if output:
-        note(f"Fill in {output} from the top, then run `judgekit merge {output}`.")
+        command = ["judgekit", "merge", str(output), "--rater", rater or "NAME"]
+        command += [] if db == shared.DEFAULT_DB else ["--db", str(db)]
+        note(f"Fill in {output} from the top, then run `{shlex.join(command)}`.")
     else:
         note("Label them with `judgekit label`, or add --output sheet.xlsx for a spreadsheet.")

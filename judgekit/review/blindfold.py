@@ -5,7 +5,7 @@ from typing import Protocol
 
 from judgekit.review.cases import Case
 from judgekit.store.database import Store
-from judgekit.store.labels import Exposure, add_exposures, exposures, standing_labels
+from judgekit.store.labels import Exposure, add_exposures, exposures, labelled_by
 from judgekit.store.samples import Drawn, all_samples, sample_items
 
 
@@ -23,7 +23,7 @@ class Judged(Protocol):
 def still_to_label(store: Store, rater: str | None) -> list[Drawn]:
     """What waits for this person in each run's latest calibration set. With no name, all of it."""
     latest = {sample.run_id: sample for sample in reversed(all_samples(store))}
-    done = {label.seen for label in standing_labels(store, "rater = ? AND kind = 'human'", [rater])}
+    done = labelled_by(store, rater)
     drawn = {each.seen: each for sample in latest.values() for each in sample_items(store, sample)}
     return [each for seen, each in drawn.items() if seen not in done]
 

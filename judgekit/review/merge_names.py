@@ -1,4 +1,4 @@
-"""Whose work a pack holds. A name that is already in the store may be another person's."""
+"""Whose work a file holds. A name that is already in the store may be another person's."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -16,12 +16,12 @@ Naming = Mapping[str | None, str]
 
 
 class NameTaken(InputError):
-    def __init__(self, path: Path, in_pack: str, name: str, alone: bool) -> None:
-        self.path, self.in_pack, self.name = path, in_pack, name
-        command, renaming = f"judgekit merge {quote(str(path))} --rater", "" if alone else f"{in_pack}="
+    def __init__(self, path: Path, in_file: str, name: str, alone: bool) -> None:
+        self.path, self.in_file, self.name = path, in_file, name
+        command, renaming = f"judgekit merge {quote(str(path))} --rater", "" if alone else f"{in_file}="
         super().__init__(
             f"{path}: error: there is other work by {name!r}, who may be another person. Nothing was merged.\n"
-            f"  The same person:  {command} {quote(name if name == in_pack else renaming + name)}\n"
+            f"  The same person:  {command} {quote(name if name == in_file else renaming + name)}\n"
             f"  Someone else:     {command} {quote(f'{renaming}{name} 2')}"
         )
 

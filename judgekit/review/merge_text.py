@@ -6,7 +6,8 @@ from typing import Any
 from judgekit.display import counted
 from judgekit.outcome import MARGINS, Compared, Scored
 from judgekit.review.cases import Cases
-from judgekit.review.merge import Brought, MergeResult
+from judgekit.review.merge import MergeResult
+from judgekit.review.merge_counts import Brought
 from judgekit.review.merge_rulings import Conflict
 from judgekit.store.database import Store
 from judgekit.store.rulings import Ruling

@@ -22,7 +22,7 @@ from judgekit.review.queue import review_queue
 from judgekit.rubric.model import Rubric
 from judgekit.store.database import Store
 from judgekit.store.judgements import Judgement, parts_of
-from judgekit.store.labels import standing_labels
+from judgekit.store.labels import labelled_by
 from judgekit.store.results import item_states, record_judgement
 from judgekit.store.runs import Item, Run, RunPlan, close_run, open_run, rubric_of
 from judgekit.store.samples import Drawn, Sample, add_sample, drawable, sample_items
@@ -59,7 +59,7 @@ def check_pack_path(path: Path) -> None:
 
 
 def pack_calibration(store: Store, run: Run, sample: Sample, path: Path, rater: str | None = None) -> Packed:
-    done = {label.seen for label in standing_labels(store, "rater = ? AND kind = 'human'", [rater])}
+    done = labelled_by(store, rater)
     drawn = [item for item in sample_items(store, sample) if item.seen not in done]
     if not drawn:
         raise InputError(f"{rater} has labelled all of this set. Draw more with a larger --size.")

@@ -122,6 +122,11 @@ def standing_labels(
     return list(latest.values())
 
 
+def labelled_by(store: Store, person: str | None) -> set[str]:
+    """The `seen` of all that they have labelled."""
+    return {label.seen for label in standing_labels(store, "rater = ? AND kind = 'human'", [person])}
+
+
 def add_exposures(store: Store, shown: Iterable[Exposure]) -> None:
     """Call it before showing a verdict. Only a person's first sight of each is kept, so repeats write nothing."""
     earlier = "SELECT 1 FROM exposures WHERE seen = ? AND rater = ? AND created_at <= ?"

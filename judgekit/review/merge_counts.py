@@ -1,0 +1,84 @@
+"""Counting what a file brings to the store."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from judgekit.calibrate.subjects import Subjects
+from judgekit.review.merge_rulings import Settled
+from judgekit.review.pack_reading import Returned
+from judgekit.store.database import Store
+from judgekit.store.labels import Label, standing_labels
+from judgekit.store.rulings import Ruling
+
+Kind = Literal["label", "ruling"]
+
+
+@dataclass(frozen=True)
+class Brought:
+    """What one file brought. Each answer that it has work on is counted once, in the figures up to `overruled`."""
+
+    path: Path
+    kind: Kind
+    raters: tuple[str, ...]
+    added: int = 0
+    replaced: int = 0
+    withdrawn: int = 0
+    unchanged: int = 0
+    stale: int = 0
+    conflicting: int = 0
+    overruled: int = 0
+    empty: int = 0
+    """Answers that nobody has come to."""
+    not_blind: int = 0
+    """Of its labels, those on answers where the rater has no blind one."""
+
+
+def fates_of(store: Store, pack: Returned, owners: Mapping[str, str]) -> list[tuple[Label | Ruling, str]]:
+    """For each person's label and each answer's ruling, its last row and what that row does to the store."""
+    had = {label.slot for label in standing_labels(store)}
+    withdrawn = {label.withdraws for label in pack.labels}
+    given = {label.slot for label in pack.labels if not label.withdraws and label.uid not in withdrawn}
+    ruled = {ruling.seen for ruling in pack.rulings if ruling.uid in owners}
+    lasts: list[tuple[Label | Ruling, bool, bool]] = [
+        *(
+            (row, row.slot in given, row.slot in had)
+            for row in {row.slot: row for row in pack.labels}.values()
+        ),
+        *(
+            (row, bool(row.outcome), row.seen in ruled)
+            for row in {row.seen: row for row in pack.rulings}.values()
+        ),
+    ]
+    fates = {(True, True): "replaced", (True, False): "added", (False, True): "withdrawn"}
+    return [
+        (row, "unchanged" if row.uid in owners else fates[stands, before])
+        for row, stands, before in lasts
+        if stands or (before and row.uid not in owners)
+    ]
+
+
+def brought_by(
+    store: Store,
+    pack: Returned,
+    fates: list[tuple[Label | Ruling, str]],
+    settled: Settled,
+    subjects: Subjects,
+) -> Brought:
+    counts: Counter[str] = Counter()
+    for row, fate in fates:
+        if row.uid in settled.held or row.uid in settled.overruled:
+            fate = "conflicting" if row.uid in settled.held else "overruled"
+        counts["stale" if subjects.is_stale(row.seen) and fate != "conflicting" else fate] += 1
+    standing = [row for row, fate in fates if fate != "withdrawn"]
+    blind = {label.slot for label in standing_labels(store, blind_only=True)}
+    return Brought(
+        pack.path,
+        "label" if pack.job == "label" else "ruling",
+        tuple(dict.fromkeys(row.rater for row, _ in fates)),
+        **counts,
+        empty=len(pack.seens) - len({row.seen for row in standing}),
+        not_blind=sum(isinstance(row, Label) and row.slot not in blind for row in standing),
+    )

@@ -5,7 +5,7 @@ import traceback
 from collections.abc import Callable
 from contextlib import suppress
 from threading import Thread
-from typing import Any, ClassVar, Literal, TypeVar
+from typing import Any, ClassVar, Literal, Protocol, TypeVar, runtime_checkable
 
 from rich.text import Text
 from textual import events
@@ -27,6 +27,14 @@ T = TypeVar("T")
 Place = Literal["home", "write", "review", "label", "results"]
 
 DARK, LIGHT = "textual-dark", "textual-light"
+
+
+@runtime_checkable
+class HoldsWork(Protocol):
+    """A screen with work that quitting could lose, even while other screens lie over it."""
+
+    def before_quit(self, then: Callable[[], object]) -> None:
+        """Call `then` once nothing would be lost. To stay, never call it."""
 
 
 class JudgekitApp(App[None]):
@@ -63,6 +71,17 @@ class JudgekitApp(App[None]):
 
     def on_unmount(self) -> None:
         self.workspace.close()
+
+    async def action_quit(self) -> None:
+        holders = [screen for screen in self.screen_stack if isinstance(screen, HoldsWork)]
+
+        def ask_next() -> None:
+            if holders:
+                holders.pop().before_quit(ask_next)
+            else:
+                self.exit()
+
+        ask_next()
 
     def action_open(self, place: Place) -> None:
         match place:
@@ -101,7 +120,7 @@ class JudgekitApp(App[None]):
             elif cancelled:
                 cancelled()
 
-        why = "Your rulings and labels are kept under this name. It is remembered on this computer."
+        why = "Your rulings, labels and vetting are kept under this name. It is remembered on this computer."
         self.push_screen(AskText("What is your name?", why, value=self.workspace.rater or ""), named)
 
     def tell(self, message: str | JudgekitError) -> None:

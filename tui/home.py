@@ -48,7 +48,7 @@ class HomeScreen(LivePage):
     """
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("e", "example", "Example", tooltip="Copy the example into this folder"),
-        Binding("w", "app.open('write')", "Write", tooltip="Write or edit the rubric"),
+        Binding("w", "app.open('write')", "Write", tooltip="Write or edit the rubric, and vet its drafts"),
         Binding("o", "other_rubric", "Open", tooltip="Open another rubric, or name a new one"),
         Binding("g", "grade", "Grade", tooltip="Grade a file of answers"),
         Binding("r", "stored('review')", "Review", tooltip="Rule on flagged and unscored answers"),
@@ -99,7 +99,8 @@ class HomeScreen(LivePage):
         rubric, waiting = found
         self._about = about_store(waiting)
         if not self._cursor_moved and "r" in self._keys:
-            first = "l" if waiting.to_label else "r" if waiting.flagged or waiting.unscored else "s"
+            otherwise = "w" if rubric and rubric.unvetted else "s"
+            first = "l" if waiting.to_label else "r" if waiting.flagged or waiting.unscored else otherwise
             self._cursor = self._keys.index(first)
         if rubric:
             self._about["w"] = about_rubric(self.workspace.rubric_path, rubric)

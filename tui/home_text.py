@@ -19,6 +19,7 @@ class RubricState:
     questions: int | None
     """None for a general rubric, or one that cannot be read."""
     problems: list[Problem]
+    unvetted: int = 0
 
 
 def rubric_state(path: Path) -> RubricState | None:
@@ -30,15 +31,19 @@ def rubric_state(path: Path) -> RubricState | None:
         file = read_rubric(path)
     except FileProblems as error:
         return RubricState(None, error.problems)
-    return RubricState(len(file.rubric.questions) or None if file.rubric else None, file.problems)
+    questions = file.rubric.questions if file.rubric else []
+    return RubricState(len(questions) or None, file.problems, sum(each.unvetted for each in questions))
 
 
 def about_rubric(path: Path, state: RubricState) -> Piece:
     errors = sum(problem.severity == "error" for problem in state.problems)
     counts = {"question": state.questions, "error": errors, "warning": len(state.problems) - errors}
     parts = [counted(count, noun) for noun, count in counts.items() if count]
-    text = f"{path.name}: {', '.join(parts if state.problems else [*parts, 'no problems'])}"
-    return (text, "bad" if errors else "warn" if state.problems else "plain")
+    if state.unvetted:
+        parts.append(f"{counted(state.unvetted, 'draft')} to vet")
+    waits = state.problems or state.unvetted
+    text = f"{path.name}: {', '.join(parts if waits else [*parts, 'no problems'])}"
+    return (text, "bad" if errors else "warn" if waits else "plain")
 
 
 def about_store(found: "Overview") -> dict[str, Piece]:

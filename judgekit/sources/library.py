@@ -7,17 +7,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from threading import RLock
 
-from judgekit.errors import FileProblems, InputError, Problem
+from judgekit.errors import FileProblems, Problem
 from judgekit.rubric.lint import Finding
 from judgekit.rubric.model import Evidence, Rubric
-from judgekit.sources.documents import Document, _files_in, read_document
+from judgekit.sources.documents import _FORMATS, Document, _files_in, read_document
 from judgekit.sources.evidence import _verified, source_path
-from judgekit.sources.matching import Span
-from judgekit.sources.passages import Passage
-from judgekit.sources.quotes import Found, find_quote, occurrences
+from judgekit.sources.quotes import Found, find_quote
 
-# PDFium must never run on two threads at once, whichever library they work for.
-_READING = RLock()
+SUFFIXES = tuple(_FORMATS)
 
 
 @dataclass(frozen=True)
@@ -35,6 +32,7 @@ class Library:
     """Any method may take seconds, and may be called from any thread."""
 
     def __init__(self) -> None:
+        self._reading = RLock()
         self._read: dict[str, tuple[object, Document | FileProblems]] = {}
         self._cited: dict[tuple[Document, Evidence], Citation] = {}
 
@@ -44,7 +42,7 @@ class Library:
         with suppress(OSError):
             status = path.stat()
             stamp = status.st_mtime_ns, status.st_ctime_ns, status.st_size
-        with _READING:
+        with self._reading:
             real = os.path.realpath(path)
             if real not in self._read or self._read[real][0] != stamp:
                 try:
@@ -74,7 +72,7 @@ class Library:
     def citation(self, evidence: Evidence, rubric: Rubric, folder: Path) -> Citation:
         if not (evidence.source.strip() and evidence.quote and evidence.quote.strip()):
             return Citation()
-        with _READING:
+        with self._reading:
             try:
                 document = self.document(source_path(evidence.source, rubric, folder))
             except FileProblems as error:
@@ -86,23 +84,6 @@ class Library:
                 findings = tuple(_verified(evidence, document, ()))
                 self._cited[document, evidence] = Citation(findings, place, place is found)
             return self._cited[document, evidence]
-
-    def evidence(self, passage: Passage, span: Span, folder: Path) -> Evidence:
-        """Evidence that quotes this stretch of the passage. Raises InputError if `check` would refuse it."""
-        quote = " ".join(passage.text[slice(*span)].split())
-        with _READING:
-            places = list(occurrences(self.document(passage.source), quote))
-        if not places:
-            raise InputError("That text cannot be quoted by itself. Choose another sentence.")
-        place = next((each for each in places if each.passage == passage), places[0])
-        return Evidence(source=source_name(passage.source, folder), locator=place.locator, quote=quote)
-
-
-def source_name(path: Path, folder: Path) -> str:
-    """As a rubric in this folder names the file."""
-    with suppress(ValueError):  # on another drive
-        path = Path(os.path.relpath(path.parent.resolve() / path.name, folder.resolve()))
-    return path.as_posix()
 
 
 def source_paths(rubric: Rubric, folder: Path) -> list[Path]:

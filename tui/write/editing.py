@@ -11,7 +11,7 @@ from judgekit.rubric.places import entry_place, value_at
 
 from ..dialogs import Choose, Confirm
 from ..text_pane import TextPane
-from .pages import ADD, DECIDERS, KIND, NEXT_PAGE
+from .pages import ADD, DECIDERS, FIND, KIND, NEXT_PAGE, VET
 from .panes import Panes
 from .rows import Row
 from .words import FIELDS, NOUNS
@@ -28,8 +28,12 @@ class EditingPanes(Panes):
         Binding("ctrl+z", "history(True)", "Undo"),
         Binding("ctrl+y", "history(False)", "Redo"),
     ]
+    came_from_vetting = False
+    """Escape then goes back there."""
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if action == "list" and self.came_from_vetting:
+            return False
         if action == "add":
             return parameters == (NOUNS.get(str(self._place_to_add()[-2]), "entry"),)
         return super().check_action(action, parameters)
@@ -108,6 +112,8 @@ class EditingPanes(Panes):
             super()._changed(row, value)
         elif row.at[-1] == NEXT_PAGE:
             self.action_turn(1)
+        elif row.at[-1] in (VET, FIND):
+            self.call_next(self.run_action, "screen.vet" if row.at[-1] == VET else "screen.sources")
         elif row.kind == "button":
             self.action_add()
         elif row.at == KIND:

@@ -24,7 +24,7 @@ def _text_keys() -> list[BindingType]:
     return [each for each in bindings if each.action not in _FOR_THE_SCREEN and each.key not in _TAKEN]
 
 
-_TAKEN = ("up", "down", "ctrl+d", "ctrl+k", "ctrl+a")
+_TAKEN = ("up", "down", "ctrl+d", "ctrl+k", "ctrl+a", "ctrl+f")
 
 
 class Editor(TextArea, inherit_bindings=False):

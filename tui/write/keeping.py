@@ -42,11 +42,25 @@ class Keeper:
     def unsaved(self) -> bool:
         return self.history.rubric != self._saved
 
-    def offer_draft(self, then: Callable[[Location], object]) -> None:
+    def catch_up(self) -> bool:
+        """Loads a file that has changed, unless work would be lost. Undo cannot go back past that."""
+        if self.unsaved or self._drafted is None:
+            return False
+        try:
+            if not self.document.changed_on_disk():
+                return False
+            self._open(self.document.path)
+        except JudgekitError:  # Saving will say so.
+            return False
+        self.history = History(self._saved)
+        return True
+
+    def offer_draft(self, then: Callable[[Location], object]) -> bool:
+        """Whether there is unfinished work to ask about."""
         work = self._draft.read()
         if work is None or work.rubric == self._saved:
             self._drafted = self._saved
-            return
+            return False
 
         def chosen(option: int | None) -> None:
             self._drafted = Rubric()
@@ -61,6 +75,7 @@ class Keeper:
             story += " The file has been changed since, and those changes are not in your work."
         options = ["Carry on with my unsaved work", "Throw it away"]
         self._app.push_screen(Choose("Unfinished work", story, options=options), chosen)
+        return True
 
     def keep_draft(self, place: Location) -> None:
         if self._drafted is None or self._drafted is self.history.rubric:

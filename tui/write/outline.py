@@ -51,7 +51,9 @@ class Outline(TextPane, inherit_bindings=False):
         width = self.scrollable_content_region.width - 2
         if not self.display or width < 1:
             return
-        signs: dict[int, Piece] = {}
+        signs: dict[int, Piece] = {
+            number: ("? ", "warn") for number, each in enumerate(rubric.questions, 1) if each.unvetted
+        }
         for finding in sorted(findings, key=lambda finding: finding.severity == "error"):
             signs[page_number(finding.location)] = SIGNS[finding.severity]
         titles = [f"The rubric: {rubric.name}"]

@@ -8,7 +8,7 @@ from judgekit.rubric.model import Check, Component, Fixture, Marking, NumberChec
 
 from .rows import Row, choice, field, json_object, number, optional, optional_whole, switch, whole
 
-ADD, NEXT_PAGE, KIND = "+", ">", ("kind",)
+ADD, NEXT_PAGE, VET, FIND, KIND = "+", ">", "vet", "find", ("kind",)
 
 DECIDERS: dict[str, Check | None] = {
     "the judge": None,
@@ -75,6 +75,10 @@ def _rubric(rubric: Rubric) -> Iterator[Row]:
 
 def _question(rubric: Rubric, at: Location) -> Iterator[Row]:
     question = rubric.questions[int(at[1])]
+    if question.drafted:
+        state = "not yet vetted" if question.unvetted else f"vetted by {question.drafted.vetted_by}"
+        hint = "Enter shows it beside its source passage and its tests."
+        yield Row("button", (*at, VET), "Model-written", f"{state} →", hint)
     yield field("text", (*at, "question"), question.question)
     yield field("text", (*at, "reference"), question.reference, optional)
     yield from _marking(rubric, question, at)
@@ -111,6 +115,9 @@ def _marking(rubric: Rubric, marking: Marking, at: Location) -> Iterator[Row]:
         for name in ("locator", "quote", "claim"):
             yield field("text", (*place, name), getattr(evidence, name), optional)
     yield Row("button", (*at, "evidence"), "", "+ Add evidence", "A passage that backs this marking.")
+    yield Row(
+        "button", (*at, FIND), "", "→ Find evidence in the sources", "Search them, and pick a sentence."
+    )
 
 
 def _component(component: Component, at: Location, gated: bool) -> Iterator[Row]:

@@ -1,6 +1,8 @@
 """The list of questions, the form and the prompt, kept in step with the rubric."""
 
+from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from textual.app import ComposeResult
@@ -20,6 +22,7 @@ from ..dialogs import AskText
 from ..page import Page
 from ..text_pane import TextPane
 from . import summary
+from .citations import Citations
 from .form import Form
 from .keeping import Keeper
 from .outline import Outline, page_number, page_place
@@ -63,6 +66,9 @@ class Panes(Vertical):
         self._check_soon: Timer | None = None
         self._pause: Timer | None = None
         self._heads: object = None
+        self.citations = Citations(self.app, self.redraw)
+        self.checked: Callable[[], None] | None = None
+        """For a screen that lies over the panes, and follows them."""
         self.form, self._outline = Form(self._changed, self._left), Outline(self._draw_outline)
         self._tally, self._prompt = Static(id="tally"), TextPane(title="What the judge is told", id="prompt")
         self._prompt.can_focus = False
@@ -70,6 +76,10 @@ class Panes(Vertical):
     @property
     def rubric(self) -> Rubric:
         return self.keeper.history.rubric
+
+    @property
+    def folder(self) -> Path:
+        return self.keeper.document.path.parent
 
     def compose(self) -> ComposeResult:
         yield self._tally
@@ -145,15 +155,32 @@ class Panes(Vertical):
         self.page = page_place(min(page_number(at), len(self.rubric.questions)))
         self._check(at if marking_place(at) == self.page else self.page)
 
+    def redraw(self, *, reload: bool = False) -> None:
+        """After a change that came from elsewhere. What is being typed stays, unless `reload`."""
+        if not self.is_running:
+            return
+        if reload or page_number(self.page) > len(self.rubric.questions):
+            self.show(self.form.row.at)
+        else:
+            self._check()
+
+    def catch_up(self) -> None:
+        if self.keeper.catch_up():
+            self.redraw(reload=True)
+
     def _check(self, at: Location | None = None, *, typing: bool = False) -> None:
         """All that is too slow to do for each key."""
         if self._check_soon:
             self._check_soon.stop()
-        self._check_soon, self.findings = None, self._lint.findings(self.rubric)
+        self._check_soon = None
+        self.findings = [*self._lint.findings(self.rubric), *self.citations.findings(self.rubric)]
+        self.citations.look_up(self.rubric, self.folder, self.page)
         self._draw(at)
         if not typing:
             self._draw_sides()
         self.keeper.keep_draft(self.form.row.at)
+        if self.checked:
+            self.checked()
 
     def _draw_sides(self) -> None:
         self._draw_outline()

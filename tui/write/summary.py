@@ -20,6 +20,8 @@ def tally(rubric: Rubric, page: Location, findings: Sequence[Finding]) -> Conten
     )
     if warnings := len(findings) - errors:
         verdict += [(", ", ""), (counted(warnings, "warning"), "$text-warning")]
+    if waiting := sum(question.unvetted for question in rubric.questions):
+        verdict += [(", ", ""), (f"{waiting:,} to vet", "$text-warning")]
     if not page and not rubric.is_general:
         return Content.assemble(
             ("The rubric", "bold"), f" · {counted(len(rubric.questions), 'question')} · ", *verdict

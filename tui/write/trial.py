@@ -1,8 +1,6 @@
-"""One answer being graded, on a thread of its own, so that loading a provider never holds up the keys."""
+"""One answer being graded."""
 
-import asyncio
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import replace
 from secrets import token_hex
 
@@ -12,6 +10,7 @@ from judgekit.outcome import Compared, Scored, Unscored
 from judgekit.rubric.model import Fixture, Rubric
 
 from ..workspace import Workspace
+from .threaded import on_own_thread
 
 PURPOSE = "try"
 
@@ -39,15 +38,4 @@ async def try_answer(
             raise RunStopped(finished.run.stopped or "The judge gave no verdict.")
         return outcome, finished.progress
 
-    loop = asyncio.new_event_loop()
-    task = loop.create_task(grade())
-
-    def run() -> tuple[Scored | Unscored, Progress]:
-        with asyncio.Runner(loop_factory=lambda: loop) as runner:
-            return runner.get_loop().run_until_complete(task)
-
-    try:
-        return await asyncio.shield(asyncio.to_thread(run))
-    finally:
-        with suppress(RuntimeError):  # it has finished, and its loop is closed
-            loop.call_soon_threadsafe(task.cancel)
+    return await on_own_thread(grade())

@@ -64,6 +64,7 @@ class TryScreen(Page):
     TryScreen {
         &.-wide > Container { layout: horizontal; }
         & TextPane { width: 1fr; }
+        & ToastRack { margin-bottom: 2; }
         &.-narrow Editor { max-height: 5; }
     }
     """

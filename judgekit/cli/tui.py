@@ -53,8 +53,9 @@ def _opening_on(place: Literal["home", "write", "review", "label"], summary: str
             from judgekit.cli.running import parse_price
 
             workspace.price = parse_price(price)
-        # A large run is a million objects, and collecting among them often would stall the keys.
-        gc.set_threshold(50_000, 20, 100)
+        # Each repaint leaves thousands of objects in cycles. Collected in bulk, they stall a key for 50 ms.
+        # A large run is a million objects, so a full collection stays rare.
+        gc.set_threshold(2_000, 3, 200)
         app = JudgekitApp(workspace, place)
         app.run()
         sys.exit(app.return_code)

@@ -5,6 +5,7 @@ It runs the real app on the example. The judge is a script, so the verdicts are 
 
 import json
 import os
+import re
 import sys
 import tempfile
 from contextlib import chdir
@@ -85,6 +86,13 @@ def tour(server, size, theme):
         yield "pair", ui
 
 
+def draw(ui, path):
+    """Without Rich's rules that would fetch a font."""
+    ui.picture(path)
+    picture = re.sub(r"\s*@font-face \{.*?\}", "", path.read_text(encoding="utf-8"), flags=re.DOTALL)
+    path.write_text(picture, encoding="utf-8")
+
+
 def main():
     for name in ("NO_COLOR", "COLORFGBG"):
         os.environ.pop(name, None)
@@ -96,9 +104,9 @@ def main():
         with tempfile.TemporaryDirectory() as folder, chdir(folder):
             for name, ui in tour(server, size, theme):
                 if everything:
-                    ui.picture(everything / f"{name}-{size[0]}-{theme}.svg")
+                    draw(ui, everything / f"{name}-{size[0]}-{theme}.svg")
                 elif name == "review":
-                    ui.picture(HERE / f"{name}.svg")
+                    draw(ui, HERE / f"{name}.svg")
     server.close()
 
 

@@ -176,6 +176,15 @@ def test_leaving_asks_only_when_marks_would_be_lost(drawn):
     assert awards() == [FULL]
 
 
+def test_quitting_asks_before_a_note_on_a_skipped_answer_is_lost(drawn):
+    drawn()
+    with labelling() as ui:
+        ui.press("c", *"odd", "enter", "s", "ctrl+q")
+        assert "number 1 are not saved" in ui.text
+        ui.press("n", "p", "n")
+    assert [label.note for label in labels()] == ["odd"]
+
+
 def test_the_mouse_alone_gives_a_label(drawn):
     drawn()
     with labelling() as ui:

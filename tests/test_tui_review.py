@@ -101,6 +101,21 @@ def test_changed_marks_survive_a_look_elsewhere_and_leaving_asks(grade):
         assert "3+0+4" in ui.text
 
 
+def test_quitting_asks_before_changed_marks_are_lost(grade):
+    grade(["doubtful"])
+    with running("review", rater="ana") as ui:
+        ui.press("3", "ctrl+q")
+        assert "You changed the marks of Q1" in ui.text
+
+
+def test_space_reaches_the_end_of_a_long_question(grade):
+    grade(["doubtful"], rubric=RUBRIC.replace("in the kiln?", "at all? " * 55 + "Be brief."))
+    with running("review", rater="ana") as ui:
+        assert "brief." not in ui.text
+        ui.press("space")
+        assert "brief." in ui.text
+
+
 def test_failing_one_gate_decides_a_pair(cli, server):
     compare_with_a_flip(cli, server)
     with running("review", rater="ana") as ui:

@@ -2,6 +2,8 @@
 
 from textual.binding import Binding, BindingType
 
+from .marking_page import READING_KEYS
+
 HOW_TO_RULE = """
     Press u if the judge is right. Otherwise change the marks: a component's number steps through its points,
     or use the arrows, or click it twice. A failed gate makes everything 0. Then press Enter and say why.
@@ -32,7 +34,6 @@ CASE_KEYS: list[BindingType] = [
     Binding("v", "teach('accept')", "Accept variant", tooltip="Teach the rubric a wording to accept"),
     Binding("x", "teach('do_not_credit')", "Don't credit", tooltip="Teach it a thing not to credit"),
     Binding("f", "teach('fixtures')", "Fixture", tooltip="Keep the ruled answer as a test of the judge"),
-    Binding("space", "page(1)", "Read on", show=False, tooltip="Scroll the answer"),
-    Binding("m", "zoom", "Enlarge", tooltip="Give the answer the whole screen, or give it back"),
+    *READING_KEYS,
     Binding("i", "replies", "Replies", tooltip="The judge's raw replies, and their cost"),
 ]

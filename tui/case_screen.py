@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import ClassVar
 
-from textual.app import ComposeResult
 from textual.binding import BindingType
 
 from judgekit.errors import InputError, JudgekitError
@@ -21,34 +20,23 @@ from .case_keys import CASE_KEYS, HOW_TO_RULE
 from .case_text import in_brief
 from .case_view import CaseView
 from .dialogs import AskText, Confirm
+from .marking_page import MarkingPage
 from .marks_text import ruled_as
-from .page import Page
-from .paragraphs import paragraph
-from .text_pane import TextPane
 
 
-class CaseScreen(Page):
+class CaseScreen(MarkingPage[CaseView]):
     """The answers that Results lists. Review adds a queue to it."""
 
     HEADING = "Answer"
     HELP = HOW_TO_RULE
-    AUTO_FOCUS = "#marks"
-    DEFAULT_CSS = "CaseScreen #last { height: 1; scrollbar-size: 0 0; }"
     BINDINGS: ClassVar[list[BindingType]] = CASE_KEYS
 
     def __init__(self, item_ids: Sequence[int] = (), position: int = 0) -> None:
-        super().__init__()
+        super().__init__(CaseView())
         self.item_ids, self.position = item_ids, position
-        self.view = CaseView()
-        self._last_line = TextPane(id="last", classes="bare")
-        self._last_line.can_focus = False
         self._unsaved: dict[int, Draft] = {}
         self._ruled: list[tuple[int, Ruling, Ruling | None]] = []
         """Each of this sitting's rulings: its item, itself, and the one that it replaced."""
-
-    def body(self) -> ComposeResult:
-        yield self.view
-        yield self._last_line
 
     def on_mount(self) -> None:
         self.begin()
@@ -81,6 +69,7 @@ class CaseScreen(Page):
         self.position = position
         draft = self._unsaved.pop(case.result.id, None)
         self.view.show(draft if draft and draft.case == case else draft_for(case), self._panel_of(case))
+        self._carry_on()
         self.set_heading(f"{self.HEADING}: {case.name}", self.progress())
         self.refresh_bindings()
 
@@ -94,7 +83,7 @@ class CaseScreen(Page):
         draft, case = self.view.draft, self.case
         if action in ("undo", "teach"):
             return bool(self._ruled or (case and case.result.ruling))
-        if action not in ("uphold", "mark", "fail", "gate", "save", "page", "zoom", "replies"):
+        if action not in ("uphold", "mark", "fail", "gate", "save", "read_on", "zoom", "replies"):
             return True
         if draft is None or case is None:
             return False
@@ -115,12 +104,6 @@ class CaseScreen(Page):
 
     def action_gate(self, side: int) -> None:
         self.view.switch_gate(side)
-
-    def action_page(self, direction: int) -> None:
-        self.view.page(direction)
-
-    def action_zoom(self) -> None:
-        self.view.zoom()
 
     def action_go(self, direction: int) -> None:
         if 0 <= self.position + direction < len(self.item_ids):
@@ -183,25 +166,18 @@ class CaseScreen(Page):
         self.app.push_screen(AttemptsScreen(self.store, self.case))
 
     def action_back(self) -> None:
-        """Escape undoes one thing at a time, and loses no changed marks unasked."""
-        draft, leave = self.view.draft, super().action_back
-        if self.view.has_class("zoomed"):
-            self.view.zoom()
-        elif draft and draft.changed:
+        """Escape undoes one thing at a time."""
+        if (draft := self.view.draft) and draft.changed and not self.view.has_class("zoomed"):
             self.view.draft = None
             self.show(self.position)
             self.say("Dropped your changes to the marks.")
-        elif self._unsaved:
-            names = "; ".join(each.case.name for each in self._unsaved.values())
-            asking = Confirm(
-                "Leave without saving?", f"You changed the marks of {names}.", yes="Leave", no="Stay"
-            )
-            self.app.ask(asking, lambda _: self.call_later(leave))
         else:
-            leave()
+            super().action_back()
 
-    def say(self, message: str) -> None:
-        self._last_line.show(paragraph((message, "good")))
+    def unsaved(self) -> str | None:
+        drafts = [*self._unsaved.values(), self.view.draft]
+        names = "; ".join(each.case.name for each in drafts if each and each.changed)
+        return f"You changed the marks of {names}." if names else None
 
     def _rule(self, make: Callable[[], Ruling]) -> None:
         case = self.case

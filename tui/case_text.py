@@ -7,8 +7,9 @@ from judgekit.report.verdict import WHY_MISSING
 from judgekit.review.cases import Case
 from judgekit.review.queue import reasons
 from judgekit.review.quotes import Span, quote_spans
+from judgekit.review.ruling import Gates, allowed_verdicts
 
-from .paragraphs import Look, Paragraph, marked, paragraph
+from .paragraphs import Look, Paragraph, Piece, marked, paragraph
 
 PREFERENCES: dict[Verdict, str] = dict(
     zip(MARGINS, ("A is much better", "A is better", "Tie", "B is better", "B is much better"), strict=True)
@@ -61,10 +62,18 @@ def answered(case: Case, side: int, quotes: Quotes, chosen: str | None) -> Itera
         yield paragraph(("The answer is blank.", "muted"))
     spans = [span for found in quotes.values() for span in found or ()]
     yield marked(answer.answer, spans, quotes.get(chosen or "") or ())
+    if context := answer.shown(case.rubric).context:
+        yield from (paragraph(), paragraph(("Context that it was given", "heading")))
+        yield paragraph((context, "muted"))
+
+
+def preference(verdict: Verdict, chosen: Verdict | None, gates: Gates) -> Piece:
+    look: Look = "good" if verdict == chosen else "plain" if verdict in allowed_verdicts(gates) else "muted"
+    return f" {'●' if verdict == chosen else '○'} {PREFERENCES[verdict]}", look
 
 
 def guidance(case: Case) -> Iterator[Paragraph]:
-    """All else that the judge was told."""
+    """What else the rubric told the judge."""
     question, shown = case.question, [answer.shown(case.rubric) for answer in case.answers]
     sections: dict[str, Sequence[str | None]] = {
         "Reference": [question.reference, *(each.reference for each in shown)],
@@ -78,7 +87,6 @@ def guidance(case: Case) -> Iterator[Paragraph]:
             f"{each.quote or each.claim or ''} ({', '.join(filter(None, (each.source, each.locator)))})".strip()
             for each in question.evidence
         ],
-        "Context": [each.context for each in shown],
     }
     for heading, entries in sections.items():
         texts = list(dict.fromkeys(filter(None, entries)))

@@ -1,11 +1,9 @@
 """Label: a calibration set, one answer at a time, blind."""
 
-from collections.abc import Iterator
 from functools import partial
 from typing import TYPE_CHECKING, ClassVar
 
-from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
+from textual.binding import BindingType
 
 from judgekit.display import counted
 from judgekit.errors import JudgekitError
@@ -15,76 +13,36 @@ from judgekit.review.labelling_sets import PACK, Offer, next_set, offer_to_draw
 from judgekit.store.runs import Run, all_runs
 
 from . import label_text
-from .dialogs import AskText, Choose, Confirm
-from .label_text import choice
+from .dialogs import AskText, Choose
+from .label_keys import HOW_TO_LABEL, LABEL_KEYS
 from .label_view import FormPane, LabelView
-from .page import Page
-from .paragraphs import Look, Paragraph, paragraph
+from .marking_page import NOTHING_GRADED, MarkingPage
+from .paragraphs import Paragraph, paragraph
 from .text_pane import TextPane
 
 if TYPE_CHECKING:
     from judgekit.calibrate.measure import Calibration
 
 
-class LabelScreen(Page):
+class LabelScreen(MarkingPage[LabelView]):
     HEADING = "Label"
-    HELP = """
-        Mark each answer yourself, to measure the judge. You see no verdict, and not who wrote the answer.
-
-        Take the components from the top: y gives all the points, n gives none, and a number gives that many.
-        Then Enter saves. An n at the gate saves 0 at once. You can also click a mark.
-
-        For a pair, say with y or n whether each passes the gate, and then with 1 to 5 which is better.
-
-        Every label is saved as you give it, so stop whenever you like. Tab moves between panes, to scroll each.
-    """
-    AUTO_FOCUS = "#marks"
-    DEFAULT_CSS = """
-    LabelScreen #last { height: 1; scrollbar-size: 0 0; }
-    LabelScreen #end { display: none; padding: 1 2; max-width: 110; }
-    LabelScreen.ended { & #end { display: block; } & LabelView { display: none; } }
-    """
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("y,Y", "decide(True)", "Yes", tooltip="All of its points"),
-        Binding("n,N", "decide(False)", "No", tooltip="None. At the gate, this finishes the answer"),
-        Binding("0", "points(0)", "Part marks", key_display="0-9", tooltip="That many points"),
-        Binding("1", "prefer(1)", "Prefer", key_display="1-5", tooltip="Say which is better"),
-        *(Binding(str(digit), f"digit({digit})", show=False) for digit in range(10)),
-        Binding("enter", "save", "Save", tooltip="Save, and go to the next"),
-        Binding("enter", "carry_on", "Continue", tooltip="At the end, do what the screen offers"),
-        Binding("a", "agreement", "Agreement", tooltip="Once all are labelled, see how the judge agrees"),
-        Binding("s", "go(1)", "Skip", tooltip="Go on, and leave this one as it is"),
-        Binding("p", "go(-1)", "Previous", tooltip="Go back, to read or change a label"),
-        Binding("z,ctrl+z", "undo", "Undo", tooltip="Clear these marks, or else take back your last label"),
-        Binding("c", "note", "Note", tooltip="Add a note to this answer's label"),
-        Binding("d", "draw", "Draw more", tooltip="At the end, draw more answers to label"),
-        Binding(
-            "space", "read_on", "Read on", tooltip="Scroll the question, then the answer, then the rubric"
-        ),
-        Binding("m", "zoom", "Enlarge", tooltip="Give the answer the whole screen, or give it back"),
-    ]
+    HELP = HOW_TO_LABEL
+    BINDINGS: ClassVar[list[BindingType]] = LABEL_KEYS
 
     def __init__(self) -> None:
-        super().__init__()
+        super().__init__(LabelView())
         self.sitting: Sitting | None = None
-        self.view = LabelView()
-        self._end = TextPane(id="end", classes="bare")
-        self._last_line = TextPane(id="last", classes="bare")
-        self._last_line.can_focus = False
         self._offer: Offer | None = None
         self._agreement: list[Paragraph] = []
         self._has_next_set = False
         self.add_class("ended")
-
-    def body(self) -> ComposeResult:
-        yield from (self._end, self.view, self._last_line)
 
     def on_mount(self) -> None:
         if (store := self.app.workspace.store) and all_runs(store):
             self.store = store
             self.app.with_rater(self._open_for, self.action_back)
         else:
-            self._finish(paragraph(("Nothing has been graded yet. ", "heading"), "Escape leads to Home."))
+            self._finish(NOTHING_GRADED)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         sitting = self.sitting
@@ -149,15 +107,9 @@ class LabelScreen(Page):
         def noted(note: str) -> None:
             sitting.set_note(note)
             self.view.draw_marks()
-            self._say("Saved your note." if sitting.given else "Your note will be saved with this label.")
+            self.say("Saved your note." if sitting.given else "Your note will be saved with this label.")
 
         self.app.ask(AskText("A note on this answer", value=sitting.form.note or "", optional=True), noted)
-
-    def action_read_on(self) -> None:
-        self.view.read_on()
-
-    def action_zoom(self) -> None:
-        self.view.zoom()
 
     def action_carry_on(self) -> None:
         if (sitting := self.sitting) is None:
@@ -187,17 +139,11 @@ class LabelScreen(Page):
         why = "They are drawn at random. More labels give a surer figure, and you can add to them later."
         self.app.ask(Choose("How many?", why, options=[counted(size, what) for size in offer.sizes]), draw)
 
-    def action_back(self) -> None:
-        leave = super().action_back
-        if self.view.has_class("zoomed"):
-            self.view.zoom()
-        elif self.sitting and (unsaved := self.sitting.unsaved):
-            numbers = ", ".join(str(position + 1) for position in unsaved)
-            body = f"Your marks or note on number {numbers} are not saved. All your other labels are."
-            asking = Confirm("Leave without saving?", body, yes="Leave", no="Stay")
-            self.app.ask(asking, lambda _: self.call_later(leave))
-        else:
-            leave()
+    def unsaved(self) -> str | None:
+        if not (self.sitting and self.sitting.unsaved):
+            return None
+        numbers = ", ".join(str(position + 1) for position in self.sitting.unsaved)
+        return f"Your marks or note on number {numbers} are not saved. All your other labels are."
 
     async def on_form_pane_picked(self, event: FormPane.Picked) -> None:
         if self.sitting and not self.sitting.at_end:
@@ -235,41 +181,20 @@ class LabelScreen(Page):
 
     def _show(self, message: str = "") -> None:
         sitting = self._working
-        self._say(message)
+        self.say(message)
         if sitting.at_end:
             self._offer = offer_to_draw(self.store)
             following = None if sitting.left else next_set(self.store, sitting.rater)
             self._has_next_set = bool(following and Sitting(self.store, following, sitting.rater).left)
-            self._finish(*self._summary(sitting))
+            self._finish(*label_text.ending(sitting, self._agreement, self._has_next_set, self._offer))
         else:
             self.view.show(sitting.case, sitting.form)
-            if self.has_class("ended"):
-                self.remove_class("ended")
-                self.view.marks.focus()
+            self._carry_on()
             self.set_heading(f"Label {sitting.position + 1:,} of {len(sitting.items):,}, as {sitting.rater}")
             if sitting.has_seen_verdict(sitting.items[sitting.position].seen):
-                self._say(
-                    f"{message} You have seen the judge's side, so a label here is not counted.", "warn"
-                )
+                self.say(f"{message} You have seen the judge's side, so a label here is not counted.", "warn")
             self.refresh_bindings()
         self.set_heading(status=label_text.progress(sitting))
-
-    def _summary(self, sitting: Sitting) -> Iterator[Paragraph]:
-        if sitting.left:
-            yield paragraph((f"You skipped {sitting.left:,} of the {len(sitting.items):,}.", "heading"))
-            yield from (paragraph(), choice("enter", "Go back to what you skipped"))
-            return
-        yield from (paragraph((f"All {len(sitting.items):,} are labelled and saved.", "good")), paragraph())
-        if PACK in sitting.run.settings:
-            yield paragraph(f"Quit, and send back this one file: {self.app.workspace.store_path.resolve()}")
-        elif not self._agreement:
-            yield choice("a", "See how the judge agrees with you. A label changed after that is not counted.")
-        yield from (*self._agreement, paragraph()) if self._agreement else ()
-        if self._has_next_set:
-            yield choice("enter", "Go on to another set that waits for you")
-        if self._offer:
-            yield choice("d", "Draw more to label")
-        yield choice("p", "Look back over your labels")
 
     def _measure(self, run: Run) -> "Calibration":
         from judgekit.calibrate.measure import calibrate_run
@@ -285,14 +210,3 @@ class LabelScreen(Page):
             self._agreement = [] if failed else list(label_text.agreement(found, sitting.rater))  # type: ignore[arg-type]
             if sitting.at_end:
                 self._show()
-
-    def _say(self, message: str, look: Look = "good") -> None:
-        self._last_line.show(paragraph((message.strip(), look)))
-
-    def _finish(self, *summary: Paragraph) -> None:
-        self.view.remove_class("zoomed")
-        self._end.show(*summary)
-        self.add_class("ended")
-        self._end.focus()
-        self.set_heading(self.HEADING)
-        self.refresh_bindings()

@@ -1,22 +1,18 @@
 """The words of the Label screen. A row's tag is its position, and `choices:` marks the row that can be clicked."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from math import ceil
 from typing import TYPE_CHECKING
 
-from judgekit.calibrate.marks import total_of
+from judgekit.calibrate.marks import total_of, what_it_asks
 from judgekit.display import counted
-from judgekit.review.cases import Case
 from judgekit.review.labelling import Sitting
 from judgekit.review.labelling_forms import AnswerForm, Form, PairForm
-from judgekit.review.labelling_sets import Offer
-from judgekit.review.ruling import allowed_verdicts
-from judgekit.rubric.model import Component, Question
+from judgekit.review.labelling_sets import PACK, Offer
+from judgekit.rubric.model import Question
 from judgekit.store.labels import Label
 
-from . import case_text
-from .case_text import PREFERENCES
+from .case_text import PREFERENCES, preference
 from .paragraphs import Look, Paragraph, Piece, paragraph
 
 if TYPE_CHECKING:
@@ -39,19 +35,6 @@ def in_brief(question: Question, label: Label) -> str:
         return PREFERENCES[label.verdict]
     total = total_of(question, label)
     return f"{'?' if total is None else total}/{question.points}"
-
-
-def answered(case: Case, side: int) -> Iterator[Paragraph]:
-    """Each answer has its own context under it, since a pair's two may differ."""
-    yield from case_text.answered(case, side, {}, None)
-    if context := case.answers[side].context:
-        yield from (paragraph(), paragraph(("Context that it was given", "heading")))
-        yield paragraph((context, "muted"))
-
-
-def guidance(case: Case) -> list[Paragraph]:
-    answers = tuple(answer.model_copy(update={"context": None}) for answer in case.answers)
-    return list(case_text.guidance(replace(case, answers=answers)))
 
 
 def title_of(form: Form) -> str:
@@ -79,25 +62,25 @@ def _answer_rows(form: AnswerForm) -> Iterator[Paragraph]:
         else:
             every = range(0, part.points + 1, ceil(part.points / _MOST_CHOICES))
             yield _choices(row, list(map(str, sorted({*every, points or 0, part.points}))), str(points))
-        yield from (paragraph(_asks(part), indent=2, tag=str(row)), paragraph())
+        yield from (paragraph(what_it_asks(part), indent=2, tag=str(row)), paragraph())
 
 
 def _pair_rows(form: PairForm) -> Iterator[Paragraph]:
     if gate := form.question.gate:
-        yield paragraph(("The gate: ", "heading"), _asks(gate), tag="0")
+        yield paragraph(("The gate: ", "heading"), what_it_asks(gate), tag="0")
         for row, passed in enumerate(form.gates):
             yield _heading(f"Does {'AB'[row]} pass it?", row, form.cursor)
             yield _choices(row, ["Yes", "No"], None if passed is None else "Yes" if passed else "No")
         yield _heading("If both do, which is better?", 2, form.cursor)
-    allowed = allowed_verdicts(form.gates)
-    for number, (verdict, words) in enumerate(PREFERENCES.items(), 1):
-        look: Look = "good" if verdict == form.verdict else "plain" if verdict in allowed else "muted"
-        bullet = "●" if verdict == form.verdict else "○"
-        yield paragraph((f"{number} ", "key"), (f"{bullet} {words}", look), indent=2, tag=f"prefer:{number}")
+    for number, verdict in enumerate(PREFERENCES, 1):
+        words = preference(verdict, form.verdict, form.gates)
+        yield paragraph((str(number), "key"), words, indent=2, tag=f"prefer:{number}")
     yield paragraph()
     for part in form.question.components:
         if not part.gate:
-            yield paragraph((f"{part.id}, {counted(part.points, 'point')}: ", "heading"), _asks(part), hang=2)
+            yield paragraph(
+                (f"{part.id}, {counted(part.points, 'point')}: ", "heading"), what_it_asks(part), hang=2
+            )
     yield paragraph()
 
 
@@ -114,13 +97,6 @@ def _choices(row: int, choices: list[str], chosen: str | None) -> Paragraph:
     return paragraph(*(part for piece in pieces for part in (piece, " ")), indent=1, tag=f"choices:{row}")
 
 
-def _asks(part: Component) -> str:
-    check = part.check.given if part.check else {}
-    return part.credit_if.strip() or " ".join(
-        f"Passes the check {name}: {each}" for name, each in check.items()
-    )
-
-
 def choice(key: str, words: str) -> Paragraph:
     return paragraph((f"{key.capitalize() if len(key) > 1 else key:<6}", "key"), words, hang=6, tag=key)
 
@@ -135,6 +111,27 @@ def no_set(offer: Offer | None) -> Iterator[Paragraph]:
         "how far the judge can be trusted."
     )
     yield from (paragraph(), choice("enter", f"Draw a set from the latest run of {offer.run.rubric_name}"))
+
+
+def ending(
+    sitting: Sitting, found: list[Paragraph], has_next_set: bool, offer: Offer | None
+) -> Iterator[Paragraph]:
+    if sitting.left:
+        yield paragraph((f"You skipped {sitting.left:,} of the {len(sitting.items):,}.", "heading"))
+        yield from (paragraph(), choice("enter", "Go back to what you skipped"))
+        return
+    yield from (paragraph((f"All {len(sitting.items):,} are labelled and saved.", "good")), paragraph())
+    if PACK in sitting.run.settings:
+        assert sitting.store.path
+        yield paragraph(f"Quit, and send back this one file: {sitting.store.path.resolve()}")
+    elif not found:
+        yield choice("a", "See how the judge agrees with you. A label changed after that is not counted.")
+    yield from (*found, paragraph()) if found else ()
+    if has_next_set:
+        yield choice("enter", "Go on to another set that waits for you")
+    if offer:
+        yield choice("d", "Draw more to label")
+    yield choice("p", "Look back over your labels")
 
 
 def agreement(found: "Calibration", rater: str) -> Iterator[Paragraph]:

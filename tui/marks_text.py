@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 
+from judgekit.calibrate.marks import what_it_asks
 from judgekit.outcome import Compared, Scored
 from judgekit.review.drafts import AnswerDraft, PairDraft
-from judgekit.review.ruling import allowed_verdicts
 from judgekit.store.judgements import Judgement
 
-from .case_text import PREFERENCES, Quotes, in_brief
+from .case_text import PREFERENCES, Quotes, in_brief, preference
 from .paragraphs import Look, Paragraph, Piece, paragraph
 
 _MOST_TERMS = 4
@@ -34,7 +34,7 @@ def component_rows(
             (f"  judge gave {award.awarded}" if award and award.awarded != points else "", "muted"),
             tag=tag,
         )
-        details: list[tuple[Piece, ...]] = [(part.credit_if.strip() or "Checked in code.",)]
+        details: list[tuple[Piece, ...]] = [(what_it_asks(part),)]
         if judged and award:
             whys = dict.fromkeys(filter(None, [judged.gate_reason if part.gate else None, award.reason]))
             details.append((("Judge: ", "key"), (" ".join(whys), "muted")))
@@ -51,13 +51,12 @@ def component_rows(
 
 
 def preference_rows(draft: PairDraft, panel: Sequence[Judgement], chosen: int) -> Iterator[Paragraph]:
-    case, allowed = draft.case, allowed_verdicts(draft.gates)
+    case = draft.case
     judged = case.judged if isinstance(case.judged, Compared) else None
-    for position, (verdict, words) in enumerate(PREFERENCES.items()):
-        look: Look = "good" if verdict == draft.verdict else "plain" if verdict in allowed else "muted"
+    for position, verdict in enumerate(PREFERENCES):
         yield paragraph(
             _key(position, chosen),
-            (f" {'●' if verdict == draft.verdict else '○'} {words}", look),
+            preference(verdict, draft.verdict, draft.gates),
             ("  the judge's" if judged and judged.verdict == verdict else "", "muted"),
             tag=str(position),
         )
@@ -72,7 +71,7 @@ def preference_rows(draft: PairDraft, panel: Sequence[Judgement], chosen: int) -
     yield paragraph()
     for part in case.question.components:
         heading = f"{part.id}{' gate' if part.gate else ''}, {part.points}: "
-        yield paragraph((heading, "heading"), part.credit_if.strip() or "Checked in code.", hang=1)
+        yield paragraph((heading, "heading"), what_it_asks(part), hang=1)
     yield paragraph()
 
 

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from typing import ClassVar
 
-from textual.app import ComposeResult
 from textual.binding import BindingType
 
 from judgekit.display import counted
@@ -14,17 +13,13 @@ from judgekit.store.runs import Run
 from .case_keys import HOW_TO_RULE
 from .case_screen import CaseScreen
 from .hidden import SHOW_HIDDEN, hidden_notice, offer_hidden
+from .marking_page import NOTHING_GRADED
 from .paragraphs import Paragraph, paragraph
-from .text_pane import TextPane
 
 
 class ReviewScreen(CaseScreen):
     HEADING = "Review"
     HELP = "The top line says why each answer needs a person.\n" + HOW_TO_RULE
-    DEFAULT_CSS = """
-    ReviewScreen #end { display: none; padding: 1 2; }
-    ReviewScreen.ended { & #end { display: block; } & CaseView { display: none; } }
-    """
     BINDINGS: ClassVar[list[BindingType]] = [SHOW_HIDDEN]
 
     def __init__(self, run: Run | None = None) -> None:
@@ -32,18 +27,13 @@ class ReviewScreen(CaseScreen):
         super().__init__()
         self._run = run
         self._open: set[int] = set()
-        self._end = TextPane(id="end", classes="bare")
         self._hidden = 0
-
-    def body(self) -> ComposeResult:
-        yield self._end
-        yield from super().body()
 
     def begin(self) -> None:
         if self.app.workspace.store:
             super().begin()
         else:
-            self._finish(paragraph(("Nothing has been graded yet. ", "heading"), "Escape leads to Home."))
+            self._finish(NOTHING_GRADED)
 
     def load(self) -> None:
         """Add what has been flagged since the last look. Those already ruled on keep their places."""
@@ -56,12 +46,6 @@ class ReviewScreen(CaseScreen):
             self.show(next(place for place, item_id in enumerate(self.item_ids) if item_id in self._open))
         else:
             self._finish(*self._summary())
-
-    def show(self, position: int) -> None:
-        super().show(position)
-        if self.has_class("ended"):
-            self.remove_class("ended")
-            self.view.query_one("#marks").focus()
 
     def progress(self) -> str:
         return f"{super().progress()}, {len(self._open):,} waiting"
@@ -103,8 +87,4 @@ class ReviewScreen(CaseScreen):
 
     def _finish(self, *summary: Paragraph) -> None:
         self.view.draft, self.position = None, len(self.item_ids)
-        self.view.remove_class("zoomed")
-        self._end.show(*summary)
-        self.add_class("ended")
-        self.set_heading(self.HEADING, "")
-        self.refresh_bindings()
+        super()._finish(*summary)

@@ -3,8 +3,16 @@
 from collections.abc import Iterable
 from statistics import median
 
-from judgekit.rubric.model import Question
+from judgekit.rubric.model import Component, Question
 from judgekit.store.labels import Label
+
+
+def what_it_asks(component: Component) -> str:
+    """For a person. One that is decided in code need have no words of its own."""
+    check = component.check.model_dump(exclude_none=True) if component.check else {}
+    return component.credit_if.strip() or " ".join(
+        f"Passes the check {name}: {each}" for name, each in check.items()
+    )
 
 
 def cells_of(question: Question, label: Label) -> dict[str, int]:

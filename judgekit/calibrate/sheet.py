@@ -5,6 +5,7 @@ from pathlib import Path
 
 from judgekit.calibrate import spelling
 from judgekit.calibrate.label_files import holds_labels
+from judgekit.calibrate.marks import what_it_asks
 from judgekit.calibrate.sheet_files import Cell, writer_for
 from judgekit.errors import FileProblems
 from judgekit.rubric.model import Component, Question, Rubric
@@ -70,7 +71,7 @@ def _marking(question: Question, is_pair: bool) -> str:
     if is_pair and question.gate:
         lines.append("An answer that alone passes the gate wins, and two that miss it tie.")
     for component in question.components:
-        lines.append(f"{component.id} ({_terms(component, is_pair)}): {_asks(component)}")
+        lines.append(f"{component.id} ({_terms(component, is_pair)}): {what_it_asks(component)}")
         lines += [f"    Does not earn it: {example}" for example in component.fail_examples]
     lists = {
         "Principle": [question.principle] if question.principle else [],
@@ -89,8 +90,3 @@ def _terms(component: Component, is_pair: bool) -> str:
         component.span if is_pair or not component.all_or_nothing else f"yes or no, for {component.points}"
     )
     return f"{terms}; the gate: without it the answer scores 0" if component.gate else terms
-
-
-def _asks(component: Component) -> str:
-    check = component.check.model_dump_json(exclude_none=True) if component.check else ""
-    return component.credit_if.strip() or f"Passes the check {check}"

@@ -1,9 +1,17 @@
 """A ruling in the making. The gate's rules hold after every change."""
 
 from judgekit.errors import InputError
-from judgekit.outcome import MARGINS, Compared, Scored, Verdict
+from judgekit.outcome import Compared, Scored, Verdict
 from judgekit.review.cases import Case
-from judgekit.review.ruling import Gates, allowed_verdicts, require_allowed, rule_on_answer, rule_on_pair
+from judgekit.review.ruling import (
+    Gates,
+    allowed_verdicts,
+    forced_verdict,
+    require_allowed,
+    require_past_gate,
+    rule_on_answer,
+    rule_on_pair,
+)
 from judgekit.store.database import Store
 from judgekit.store.rulings import Ruling
 
@@ -47,8 +55,7 @@ class AnswerDraft:
     def step(self, position: int, direction: int, *, wrap: bool = False) -> None:
         """Move a component's points up (1) or down (-1) by the smallest step that it allows."""
         part = self.case.question.components[position]
-        if self._gate and self.gate_failed and not part.gate:
-            raise InputError(f"The gate is failed, so {part.id} earns nothing. Pass {self._gate.id} first.")
+        require_past_gate(self.case.question, self._given, part)
         if part.id not in self._given:
             self._given[part.id] = part.points if wrap or direction > 0 else 0
             return
@@ -89,10 +96,8 @@ class PairDraft:
         """A is side 0. A preference that the gates now forbid gives way to the one they force, if any."""
         a, b = (not passed if index == side else passed for index, passed in enumerate(self.gates))
         self.gates = (a, b)
-        allowed = allowed_verdicts(self.gates)
-        if self.verdict not in allowed:
-            forced = None not in self.gates and not all(self.gates)
-            self.verdict = max(allowed, key=lambda verdict: abs(MARGINS[verdict])) if forced else None
+        if self.verdict not in allowed_verdicts(self.gates):
+            self.verdict = forced_verdict(self.gates)
 
     def save(self, store: Store, rater: str, note: str) -> Ruling:
         if self.verdict is None:

@@ -4,9 +4,11 @@ from dataclasses import dataclass, replace
 
 from judgekit.errors import InputError
 from judgekit.outcome import MARGINS, Verdict
-from judgekit.review.ruling import Gates, allowed_verdicts, require_allowed
+from judgekit.review.ruling import Gates, forced_verdict, require_allowed, require_past_gate
 from judgekit.rubric.model import Question
 from judgekit.store.labels import Label
+
+_HOW_TO_PREFER = "Press 1 to 5 to say which is better."
 
 
 @dataclass
@@ -75,10 +77,7 @@ class AnswerForm:
 
     def _award(self, points: int) -> None:
         part = self.parts[self.cursor]
-        if self.gate_failed and not part.gate:
-            raise InputError(
-                f"The gate is failed, so {part.id} earns nothing. Pass {self.parts[0].id} first."
-            )
+        require_past_gate(self.question, self.awards, part)
         if not part.allows(points):
             how = "is all or nothing: press y or n" if part.all_or_nothing else f"earns {part.span}"
             raise InputError(f"{part.id} {how}.")
@@ -107,23 +106,21 @@ class PairForm:
 
     def decide(self, yes: bool) -> None:
         if self.cursor == 2:
-            raise InputError("Press 1 to 5 to say which is better.")
+            raise InputError(_HOW_TO_PREFER)
         self.gates = (yes, self.gates[1]) if self.cursor == 0 else (self.gates[0], yes)
-        forced = None not in self.gates and not all(self.gates)
-        allowed = allowed_verdicts(self.gates)
-        self.verdict = max(allowed, key=lambda verdict: abs(MARGINS[verdict])) if forced else None
+        self.verdict = forced_verdict(self.gates)
         self.move_to(self.gates.index(None) if None in self.gates else 2)
 
     def type_digit(self, digit: int) -> None:
         if not 1 <= digit <= len(MARGINS):
-            raise InputError("Press 1 to 5 to say which is better.")
+            raise InputError(_HOW_TO_PREFER)
         verdict = list(MARGINS)[digit - 1]
         require_allowed(verdict, self.gates)
         self.verdict = verdict
 
     def confirm(self) -> bool:
         if self.verdict is None:
-            raise InputError("Press 1 to 5 to say which is better.")
+            raise InputError(_HOW_TO_PREFER)
         return True
 
     def filled_in(self) -> Label:

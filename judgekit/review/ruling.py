@@ -6,6 +6,7 @@ from judgekit.errors import InputError
 from judgekit.outcome import GATE_FAILED, MARGINS, Award, Compared, Outcome, Scored, Verdict, storable
 from judgekit.review.cases import Case
 from judgekit.rubric.lint import award_faults
+from judgekit.rubric.model import Component, Question
 from judgekit.store.database import Store
 from judgekit.store.rulings import Ruling, add_ruling, standing_rulings
 
@@ -76,6 +77,18 @@ def allowed_verdicts(gates: Gates) -> list[Verdict]:
         and not (margin < 0 and b is False)
         and not (margin == 0 and {a, b} == {True, False})
     ]
+
+
+def forced_verdict(gates: Gates) -> Verdict | None:
+    """The preference that follows once both gates are decided and one is missed."""
+    if None in gates or all(gates):
+        return None
+    return max(allowed_verdicts(gates), key=lambda verdict: abs(MARGINS[verdict]))
+
+
+def require_past_gate(question: Question, awards: Mapping[str, int], part: Component) -> None:
+    if (gate := question.gate) and awards.get(gate.id) == 0 and not part.gate:
+        raise InputError(f"The gate is failed, so {part.id} earns nothing. Pass {gate.id} first.")
 
 
 def require_allowed(verdict: Verdict, gates: Gates) -> None:

@@ -127,7 +127,7 @@ def test_values_are_kept_as_typed():
         ("a.json", '[{"question_id": "Q1", "answer": "x"},', "cut short"),
         ("a.csv", "question_id,reply\nQ1,x\n", "a.csv:1: .*'answer'.*--column"),
         ("a.csv", "question_id,answer\nQ1,wet, and cold\n", "a.csv:2: .*3 cells"),
-        ("a.csv", "question_id,answer\nQ1\n", "a.csv:2: .*missing"),
+        ("a.csv", "question_id,answer\nQ1\n", "a.csv:2: .*null, missing"),
         ("a.csv", 'question_id,answer\nQ1,"open\nQ1,next\n', "a.csv:2: .*quoted cell"),
         ("a.csv", "question_id,answer,Answer\nQ1,x,y\n", "two columns"),
         ("a.csv", "question_id,answer,system\nQ1,x,\n", "a.csv:2: .*`system` is blank"),
@@ -169,3 +169,42 @@ def test_columns_and_encoding_can_be_named(cli, server):
 def test_any_text_survives_a_utf8_sheet(texts, separator):
     rows = [["question_id", "trial", "answer"], *(["Q1", trial, text] for trial, text in enumerate(texts))]
     assert [answer.answer for answer in read("a.csv", sheet(rows, separator))] == texts
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("a.jsonl", '{"question_id": "Q1", "answer": NaN}', "`answer` is null"),
+        ("a.jsonl", '{"question_id": "Q1", "error": false}', "`answer` is null"),
+        ("a.csv", "question_id,answer\nQ1,#NAME?\n", "`answer` is null"),
+        ("a.csv", "question_id,answer\nQ1,#N/A\n", "`answer` is null"),
+        ("a.csv", "question_id,answer,system\nQ1,x\n", "`system` is blank"),
+        ("a.csv", "question_id,answer,system\nQ1,x, \n", "`system` is blank"),
+    ],
+)
+def test_a_value_that_was_lost_is_not_graded_or_guessed(name, content, message):
+    with pytest.raises(InputError, match=message):
+        read(name, content)
+
+
+def test_the_gaps_that_pandas_and_r_leave_are_empty(grade, cli, server):
+    gaps = dict.fromkeys(("question", "context", "error", "model", "note"), float("nan"))
+    rows = [gaps, {"error": "NA", "claims": '{"n": NaN}'}, {"error": False}]
+    ran = grade([{"question_id": "Q1", "trial": n, "answer": "x"} | row for n, row in enumerate(rows)])
+    assert (ran.system["scored"], len(server.calls)) == (3, 1)
+    assert cli("export").rows[0]["metadata"] == {"note": None}
+
+
+@pytest.mark.parametrize(
+    ("encoding", "text"),
+    [
+        *(("cp1252", text) for text in ("It’s wet", "Größe", "100 °C", "£20", "5 µm", "El niño comió")),
+        ("mac-roman", "The pot’s walls were wet — at 100°C it’s steam."),
+        ("cp1253", "Ο πηλός ήταν υγρός"),
+        ("cp1256", "كان الطين رطبا جدا"),
+        ("cp949", "점토가 너무 젖어 있었다"),
+        ("cp950", "黏土太濕了，水蒸氣膨脹"),
+    ],
+)
+def test_a_short_sheet_in_one_of_excels_code_pages(encoding, text):
+    assert read("a.csv", f"question_id,answer\r\nQ1,{text}\r\n".encode(encoding))[0].answer == text

@@ -4,9 +4,10 @@ import json
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic_core import to_jsonable_python
 
 from judgekit.compiler.question import Shown
-from judgekit.files.cells import as_number, as_text, as_whole, is_empty
+from judgekit.files.cells import as_number, as_text, as_whole, from_numpy, is_empty, is_null
 from judgekit.hashing import digest
 from judgekit.rubric.model import Rubric
 
@@ -20,21 +21,25 @@ def _as_passages(value: object) -> str:
 
 
 def _as_object(value: object) -> object:
-    if not isinstance(value, str):
-        return value
+    """As plain JSON, which the store can hold and an export can write."""
     try:
-        return json.loads(value)
+        parsed = json.loads(value) if isinstance(value, str) else value
     except (ValueError, RecursionError):
         raise ValueError("it must be a JSON object") from None
+    return parsed and to_jsonable_python(parsed, inf_nan_mode="null", fallback=from_numpy)
 
 
 def _as_count(value: object) -> int:
     return len(value) if isinstance(value, list) else as_whole(value)
 
 
+def _is_unknown(value: object) -> bool:
+    """R, pandas and people each have a way to write a value that they do not have."""
+    return as_text(value).strip().casefold() in ("na", "n/a", "#n/a", "nan", "null", "none", "-")
+
+
 def _unless_unknown(value: object) -> object:
-    """R, pandas and people each have a way to write a figure that they do not have."""
-    if as_text(value).strip().casefold() in ("na", "n/a", "#n/a", "nan", "null", "none", "-"):
+    if _is_unknown(value):
         return None
     return value.strip().removeprefix("$") if isinstance(value, str) else value
 
@@ -42,7 +47,7 @@ def _unless_unknown(value: object) -> object:
 Text = Annotated[str, BeforeValidator(as_text)]
 Name = Annotated[str, Field(min_length=1), BeforeValidator(lambda value: as_text(value).strip())]
 Whole = Annotated[int, Field(ge=0, lt=2**53), BeforeValidator(_as_count)]
-Number = Annotated[float, Field(ge=0), BeforeValidator(as_number)]
+Number = Annotated[float, Field(ge=0, lt=2**53), BeforeValidator(as_number)]
 Count = Annotated[Whole | None, BeforeValidator(_unless_unknown)]
 Amount = Annotated[Number | None, BeforeValidator(_unless_unknown)]
 Object = Annotated[dict[str, Any], BeforeValidator(_as_object)]
@@ -79,7 +84,7 @@ class Answer(BaseModel):
     final_state: Object | None = None
     transcript: Text | None = None
     error: ErrorKind | None = None
-    metadata: dict[str, Any] = {}
+    metadata: Object = {}
 
     @model_validator(mode="before")
     @classmethod
@@ -90,8 +95,10 @@ class Answer(BaseModel):
         filled = {
             key: cell
             for key, cell in data.items()
-            if not is_empty(cell) or (key == "answer" and cell is not None)
+            if not is_empty(cell) or (key == "answer" and not is_null(cell))
         }
+        if "error" in filled and (filled["error"] is False or _is_unknown(filled["error"])):
+            del filled["error"]
         return {"answer": "", **filled} if "error" in filled else filled
 
     @property

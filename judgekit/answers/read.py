@@ -9,6 +9,7 @@ from pydantic import ValidationError
 
 from judgekit.answers.model import Answer
 from judgekit.errors import FileProblems, InputError, Problem, did_you_mean
+from judgekit.files.cells import is_empty
 from judgekit.files.columns import Columns
 from judgekit.files.shapes import explain
 from judgekit.files.table import read_table
@@ -37,17 +38,15 @@ def load_answers(
 
 def check_answers(rubric: Rubric, answers: Iterable[Answer | Mapping[str, Any]]) -> list[Answer]:
     """The same checks, for answers built in code."""
-    return _checked(
-        rubric,
-        (
-            (
-                "answers",
-                number,
-                given if isinstance(given, Answer) else _parsed("answers", number, dict(given)),
-            )
-            for number, given in enumerate(answers, 1)
-        ),
-    )
+
+    def parsed(number: int, given: object) -> Answer | Problem:
+        if isinstance(given, Mapping):
+            return _parsed("answers", number, dict(given))
+        if isinstance(given, Answer):
+            return given
+        return Problem("answers", number, "give an Answer, or a dict with `question_id` and `answer`.")
+
+    return _checked(rubric, (("answers", n, parsed(n, given)) for n, given in enumerate(answers, 1)))
 
 
 def matching_name(typed: str, names: Collection[str]) -> str | None:
@@ -76,7 +75,7 @@ def _parsed(file: str, line: int, cells: dict[str, Any]) -> Answer | Problem:
     for name, theirs in _GROUNDTRUTH_NAMES.items():
         if name not in cells and theirs in cells:
             cells[name] = cells.pop(theirs)
-    if "system" in cells and cells["system"] in ("", None):
+    if "system" in cells and is_empty(cells["system"]):
         # Perhaps a merged cell, or a ditto. A guess would credit the answer to the wrong system.
         return Problem(
             file, line, "`system` is blank. Fill it in, or remove the column to use the file's name."
@@ -91,8 +90,8 @@ def _parsed(file: str, line: int, cells: dict[str, Any]) -> Answer | Problem:
             return Problem(
                 file,
                 line,
-                "`answer` is null or missing. If collecting it failed, set `error` to agent or provider; "
-                "if it has another name, use --column answer=HEADING.",
+                "`answer` is null, missing or a spreadsheet's error. If collecting it failed, "
+                "set `error` to agent or provider; if it has another name, use --column answer=HEADING.",
             )
         return Problem(file, line, explain(detail, _FIELDS))
 

@@ -22,11 +22,22 @@ def as_text(value: object) -> str:
         return value
     if isinstance(value, TypedFloat):
         return value.spelling
-    return json.dumps(value, ensure_ascii=False)
+    return json.dumps(value, ensure_ascii=False, default=from_numpy)
+
+
+def from_numpy(value: object) -> object:
+    if not hasattr(value, "tolist"):
+        raise ValueError(f"a value of type {type(value).__name__} is not text, a number or JSON")
+    return value.tolist()
+
+
+def is_null(value: object) -> bool:
+    """pandas writes NaN where it has no value."""
+    return value is None or (isinstance(value, float) and math.isnan(value))
 
 
 def is_empty(value: object) -> bool:
-    return value is None or (isinstance(value, str) and not value.strip())
+    return not value.strip() if isinstance(value, str) else is_null(value)
 
 
 _DECIMAL = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?")

@@ -15,13 +15,9 @@ from judgekit.files.text import MAX_FILE_BYTES
 Rows = Iterator[tuple[int, list[str]]]
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 
-
-class _NoValue(str):
-    __slots__ = ()
-
-
-NO_VALUE = _NoValue()
-"""A cell that shows an error, such as #N/A. It is absent rather than blank."""
+NO_VALUE = "#N/A"
+# A spreadsheet saves these in place of a cell's text: it takes an answer that starts with a dash for a formula.
+ERROR_CELLS = frozenset({NO_VALUE, "#NAME?", "#VALUE!", "#REF!", "#DIV/0!", "#NUM!", "#NULL!", "#ERROR!"})
 
 
 @dataclass(frozen=True)

@@ -5,13 +5,14 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
 from judgekit.errors import FileProblems
-from judgekit.files.cells import TypedFloat
+from judgekit.files.cells import TypedFloat, is_empty
 from judgekit.files.columns import Columns
-from judgekit.files.grids import NO_VALUE, Grid, delimited_grids
+from judgekit.files.grids import ERROR_CELLS, Grid, delimited_grids
 from judgekit.files.strict_json import unique_keys
 from judgekit.files.text import read_text
 
@@ -27,7 +28,7 @@ _BETWEEN_ROWS = re.compile(r"[\s,\ufeff]*")
 class Row:
     line: int
     cells: dict[str, Any]
-    """Text from a sheet; any JSON value from JSON. A cell that the row does not reach is absent."""
+    """Text from a sheet; any JSON value from JSON. None where a cell shows an error or the row ends early."""
 
 
 def read_table(path: Path, columns: Columns, encoding: str | None = None) -> Iterator[Row]:
@@ -76,19 +77,17 @@ def _sheet_rows(path: Path, grids: Sequence[Grid], columns: Columns) -> Iterator
     names = columns.names(headings)
     _refuse_repeats(path, header_line, names)
     for line, cells in grid.rows():
-        if line <= header_line or cells == headings or not "".join(cells).strip():
+        values = [None if cell in ERROR_CELLS else cell for cell in cells]
+        if line <= header_line or cells == headings or all(map(is_empty, values)):
             continue
-        if "".join(cells[len(names) :]).strip():
+        if not all(map(is_empty, values[len(names) :])):
             raise FileProblems.at(
                 path,
                 line,
                 f"this row has {len(cells)} cells and the header has {len(names)}. "
                 "Put double quotes around a cell that holds the separator.",
             )
-        yield Row(
-            line,
-            {name: cell for name, cell in zip(names, cells, strict=False) if name and cell is not NO_VALUE},
-        )
+        yield Row(line, {name: value for name, value in zip_longest(names, values) if name})
 
 
 def _find_header(path: Path, grids: Sequence[Grid], columns: Columns) -> tuple[Grid, int, list[str]]:

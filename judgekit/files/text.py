@@ -11,7 +11,8 @@ MAX_FILE_BYTES = 1 << 30
 # Unicode, and the code pages that Excel saves. Given every encoding, chardet misreads short sheets.
 ENCODINGS = (
     *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
-    *("cp1252", "cp1250", "cp1251", "cp932", "gb18030"),
+    *("cp1252", "mac-roman", "cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256", "cp874"),
+    *("cp932", "gb18030", "cp949", "big5hkscs"),
 )
 
 

@@ -58,7 +58,7 @@ class Member:
         self, inquiry: Inquiry, request: Request, read: Read, *, has_siblings: bool
     ) -> Outcome:
         """Re-asks with the broken rules named, and then gives up."""
-        opening = request.messages
+        opening, first_room = request.messages, request.max_tokens
         if has_siblings and self.runner.connection.caches_prefixes:
             request = replace(request, shared_prefix=len(opening[0]["content"]) >= _SHORTEST_CACHED_PREFIX)
         for attempt in range(1, CONTRACT_ATTEMPTS + 1):
@@ -66,11 +66,16 @@ class Member:
             if reply.finish_reason == PROMPT_CUT:
                 raise CallFailed(Fault.TOO_LONG, "the server read only part of the prompt")
             try:
-                return read(reply.text, reply.finish_reason)
+                outcome = read(reply.text, reply.finish_reason)
             except BrokenReply as broken:
                 inquiry.attempts[-1][1].extend(map(str, broken.breaches))
                 detail = f"No valid reply in {CONTRACT_ATTEMPTS} attempts. The last broke {broken}."
                 request = _reask(replace(request, messages=opening), reply, broken, attempt + 1)
+            else:
+                if request.max_tokens > first_room and not self.is_embedded:
+                    # A model that thinks at length would otherwise be cut off, and paid, once for every answer.
+                    self.runner.least_room = max(self.runner.least_room, request.max_tokens)
+                return outcome
         return Unscored(cause="contract", detail=detail)
 
     async def by_probability(

@@ -31,12 +31,12 @@ class Budget:
         self._committed += most or 0
         self._in_flight += 1
 
-    def settle(self, most: float | None, usd: float | None) -> None:
+    def settle(self, most: float | None, usd: float | None, *, replied: bool) -> None:
         """A call whose cost is unknown, such as one that timed out, keeps all that it reserved."""
         self.calls += 1
         if usd is not None:
             self._committed += usd - (most or 0)
         if self.usd is not None:
-            self.usd = None if most is None else self.usd + (usd or 0)
+            self.usd = None if most is None or (replied and usd is None) else self.usd + (usd or 0)
         self._in_flight -= 1
         self._settled.set()

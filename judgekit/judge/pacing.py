@@ -21,17 +21,18 @@ class Pacer:
     A provider pushes back with 429s or, as a server of one's own does, by queueing.
     """
 
-    def __init__(self, ceiling: int | None, halt: Halt) -> None:
+    def __init__(self, ceiling: int | None, deadline: float, halt: Halt) -> None:
         self.ceiling = ceiling or MOST_AT_ONCE
         self.limit = ceiling or FIRST_LIMIT
         self._watches_latency = ceiling is None
+        self._deadline = deadline
         self._halt = halt
         self._held = 0
         self._waiting: deque[asyncio.Future[None]] = deque()
         self._resume_at = 0.0
         self._pause = _FIRST_PAUSE
         self._floor = 1
-        self._doubling = True
+        self._doubles_to = self.ceiling
         self._rounds_to_rest = 0
         self._setbacks = 0
         self._changed_at = 0.0
@@ -52,14 +53,18 @@ class Pacer:
         while (wait := self._resume_at - time.monotonic()) > 0:
             await self._halt.sleep(wait)
 
+    @property
+    def over_limit(self) -> bool:
+        return self._held > self.limit
+
     def release(self) -> None:
         self._held -= 1
         self._admit()
 
     def succeeded(self, started: float) -> None:
-        self._pause = _FIRST_PAUSE
         # A call sent under an earlier limit says nothing about this one.
         if started >= self._changed_at:
+            self._pause = _FIRST_PAUSE
             self._latencies.append(time.monotonic() - started)
             if len(self._latencies) >= max(self.limit // 2, 2):
                 self._end_round()
@@ -67,9 +72,11 @@ class Pacer:
     def throttled(self, started: float, retry_after: float | None) -> None:
         if started >= self._changed_at:
             self._floor = max(self.limit // 2, 1)
-            self._setbacks += 1
-            self._rounds_to_rest = min(2**self._setbacks, 32)
-            self._doubling = False
+            # A spent allowance refuses everything until it renews. That is one setback, however long it lasts.
+            if self._pause == _FIRST_PAUSE:
+                self._setbacks += 1
+                self._rounds_to_rest = min(2**self._setbacks, 32)
+                self._doubles_to = self._floor
             retry_after = retry_after or self._pause
             self._pause = min(self._pause * 2, _LONGEST_PAUSE)
         # The calls that were accepted measure the provider's room.
@@ -78,23 +85,29 @@ class Pacer:
 
     def timed_out(self, started: float) -> None:
         if started >= self._changed_at:
-            self._doubling = False
+            self._doubles_to = 0
             self._set_limit(self.limit // 2)
 
     def _end_round(self) -> None:
         latency = sum(self._latencies) / len(self._latencies)
+        is_first = self._best_latency == math.inf
         # The best creeps up, so that one lucky round, or a run of longer answers, is forgiven in time.
         self._best_latency = min(self._best_latency * 1.02, latency)
         slowdown = (latency - _JITTER_SECONDS) / max(self._best_latency, 1e-6) if self._watches_latency else 0
         if slowdown > 2.5:
-            self._doubling = False
+            self._doubles_to = 0
             self._set_limit(max(self.limit * 3 // 4, min(self.limit, 2)))
-        elif slowdown > 1.5 or self._rounds_to_rest or not self._waiting:
+        elif is_first and latency > self._deadline / 20:
+            # The first calls met no queue. Behind a full one, twice as many could miss the deadline.
+            self._set_limit(self.limit)
+        elif self.limit < self._doubles_to and slowdown <= 1.5 and self._waiting:
+            self._set_limit(min(self.limit * 2, self._doubles_to))
+        elif slowdown > 1.5 or self._rounds_to_rest or not self._waiting or latency > self._deadline / 3:
             self._rounds_to_rest = max(self._rounds_to_rest - 1, 0)
             self._latencies.clear()
         else:
             self._setbacks = max(self._setbacks - 1, 0)
-            self._set_limit(self.limit * 2 if self._doubling else self.limit + max(self.limit // 10, 1))
+            self._set_limit(self.limit + max(self.limit // 10, 1))
 
     def _set_limit(self, limit: int) -> None:
         self.limit = min(max(limit, 1), self.ceiling)
@@ -132,6 +145,8 @@ class Slot:
         self._held = False
 
     async def take(self) -> None:
+        if self._pacer.over_limit:
+            self.give_up()
         if self._held:
             await self._pacer.wait_out_pause()
         else:

@@ -3,7 +3,7 @@
 import asyncio
 import random
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from tenacity import AsyncRetrying, RetryCallState, retry_if_exception
 
@@ -68,9 +68,11 @@ class Runner:
             )
         self.connection = connection
         self.identity = digest(connection.identity)
-        self.pacer = Pacer(1 if judge.is_embedded else options.concurrency, shared.halt)
-        self._shared = shared
         self._timeout = options.timeout or (EMBEDDED_TIMEOUT if judge.is_embedded else DEFAULT_TIMEOUT)
+        self.pacer = Pacer(1 if judge.is_embedded else options.concurrency, self._timeout, shared.halt)
+        self.least_room = 0
+        """Tokens that this model has shown it needs for a reply. They are sent, but are no part of a call's key."""
+        self._shared = shared
         self._prepared = False
         self._preparing = asyncio.Lock()
         self._prefixes_written: dict[str, asyncio.Event] = {}
@@ -160,9 +162,10 @@ class Runner:
 
     async def _send(self, call: Call, key: str) -> tuple[int, Reply]:
         shared, connection = self._shared, self.connection
-        most = connection.largest_cost(call.request)
+        request = replace(call.request, max_tokens=max(call.request.max_tokens, self.least_room))
+        most = connection.largest_cost(request)
         await shared.budget.reserve(most)
-        usd = None
+        usd, replied = None, False
         try:
             call_id = await shared.commit(
                 lambda: ledger.open_call(
@@ -170,10 +173,10 @@ class Runner:
                 )
             )
             started = time.monotonic()
-            result = await self._within_deadline(call.request)
-            seconds, usd = time.monotonic() - started, self._cost(result)
+            result = await self._within_deadline(request)
+            seconds, usd, replied = time.monotonic() - started, self._cost(result), isinstance(result, Reply)
         finally:
-            shared.budget.settle(most, usd)
+            shared.budget.settle(most, usd, replied=replied)
         self._learn_from(result, started)
         await shared.commit(lambda: ledger.close_call(shared.store, call_id, result, seconds, usd))
         if isinstance(result, Reply):

@@ -51,7 +51,7 @@ class Reply:
 class Fault(StrEnum):
     THROTTLED = "throttled"  # wait and send again, at no cost in attempts
     TRANSIENT = "transient"  # worth another HTTP attempt
-    TIMEOUT = "timeout"  # the same, but the provider may have done the work and billed it
+    TIMEOUT = "timeout"  # the same, but dropped midway: it may be billed, and fewer calls at once may help
     PARAMETER = "parameter"  # the model refused an optional parameter, which the next call leaves out
     TOO_LONG = "too_long"  # this prompt does not fit the model's context
     REJECTED = "rejected"  # this request will never be accepted, though others may be

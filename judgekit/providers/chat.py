@@ -6,6 +6,7 @@ from typing import Any
 
 from judgekit.outcome import storable
 from judgekit.providers.call import CallFailed, Fault, Reply, Request, Usage
+from judgekit.providers.faults import is_moderation
 
 PROMPT_CUT = "prompt_cut"
 
@@ -22,6 +23,13 @@ _REFUSALS = {
 _LIMIT_TOO_HIGH = re.compile(
     r"max_(completion_)?tokens\D{0,40}\d+.{0,80}?(at most|>|maximum( is| of)?|<=) ?(?P<most>\d+)", re.I
 )
+_LEAST_ROOM = 300
+# Servers' own words for a reply that did not reach its end.
+_UNFINISHED = {
+    "length": re.compile(r"length|max_\w*tokens|context_window", re.I),
+    "content_filter": re.compile(r"filter|safety|recitation|blocklist|prohibited", re.I),
+    "error": re.compile(r"error|abort|cancel|time_?out|insufficient", re.I),
+}
 
 
 class Parameters:
@@ -32,9 +40,12 @@ class Parameters:
         self._room_to_reason = room_to_reason
         self.refused: set[str] = set()
         self.most_tokens: int | None = None
+        self._room_by_prompt_size: dict[int, int] = {}
 
     def reply_limit(self, request: Request) -> int:
         limit = request.max_tokens + self._room_to_reason
+        if self._room_by_prompt_size:
+            limit = min(limit, self._room_by_prompt_size.get(request.most_input_tokens, limit))
         chosen: list[int] = [self._chosen[name] for name in _LIMITS if name in self._chosen]
         return chosen[0] if chosen else min(limit, self.most_tokens or limit)
 
@@ -48,13 +59,19 @@ class Parameters:
             sent[_LIMITS["max_tokens" in self.refused]] = self.reply_limit(request)
         return sent | dict(self._chosen)
 
-    def reconsidered(self, failed: CallFailed, body: str, sent: Mapping[str, Any]) -> CallFailed:
+    def reconsidered(
+        self, failed: CallFailed, body: str, request: Request, sent: Mapping[str, Any]
+    ) -> CallFailed:
         """The same failure or, if it was over a parameter of ours, one that is worth sending again at once."""
-        if failed.fault is not Fault.REJECTED:
-            return failed
         ours = sent.keys() - self._chosen.keys()
+        room = next((sent[name] for name in _LIMITS if name in ours), 0)
         too_high = _LIMIT_TOO_HIGH.search(body)
-        if too_high and any(0 < int(too_high["most"]) < sent[name] for name in ours & set(_LIMITS)):
+        if failed.fault is Fault.TOO_LONG and room // 2 >= _LEAST_ROOM and re.search(rf"\b{room}\b", body):
+            # vLLM and others count the room kept for the reply against the context.
+            self._room_by_prompt_size[request.most_input_tokens] = room // 2
+        elif failed.fault is not Fault.REJECTED or is_moderation(body):
+            return failed
+        elif too_high and 0 < int(too_high["most"]) < room:
             self.most_tokens = int(too_high["most"])
         elif refused := [
             name for name, refusal in _REFUSALS.items() if name in ours and refusal.search(body)
@@ -75,13 +92,13 @@ def read_completion(body: Mapping[str, Any], request: Request, sent: Mapping[str
         _mapping(choices[0]) if isinstance(choices, list) and choices else {"finish_reason": "no_choices"}
     )
     message = _mapping(choice.get("message"))
-    text, finish_reason = message.get("content"), choice.get("finish_reason")
+    text, finish_reason = message.get("content"), _finish_reason(choice)
     if isinstance(text, list):
         text = "".join(str(part.get("text", "")) for part in map(_mapping, text))
     if not text and message.get("refusal"):
         text, finish_reason = message["refusal"], "refusal"
     usage = _usage(_mapping(body.get("usage")))
-    if usage and _read_only_part(request, usage):
+    if usage and _read_only_part(request, usage, body.get("system_fingerprint") == "fp_ollama"):
         finish_reason = PROMPT_CUT
     # The schema is fixed, so its kind is record enough.
     recorded = {
@@ -91,11 +108,21 @@ def read_completion(body: Mapping[str, Any], request: Request, sent: Mapping[str
     return Reply(_text(text), _text(finish_reason), _text(body.get("model")), usage, parameters=recorded)
 
 
-def _read_only_part(request: Request, usage: Usage) -> bool:
+def _finish_reason(choice: Mapping[str, Any]) -> object:
+    """Gateways say `stop` for a reason that they do not know, and keep the server's own beside it."""
+    native = {**choice, **_mapping(choice.get("provider_specific_fields"))}.get("native_finish_reason")
+    said = f"{choice.get('finish_reason')} {native}"
+    return next(
+        (name for name, words in _UNFINISHED.items() if words.search(said)), choice.get("finish_reason")
+    )
+
+
+def _read_only_part(request: Request, usage: Usage, is_ollama: bool) -> bool:
     """Ollama drops the start of a long prompt in silence. What it read then fills a power of two."""
     tokens = usage.input_tokens
     fills_a_window = tokens >= 2040 and abs(tokens - 2 ** (tokens + 8).bit_length() // 2) <= 8
-    return fills_a_window and sum(len(message["content"]) for message in request.messages) > 5 * tokens
+    characters = sum(len(message["content"]) for message in request.messages)
+    return fills_a_window and (is_ollama or characters > 5 * tokens)
 
 
 def _usage(usage: Mapping[str, Any]) -> Usage | None:
@@ -109,7 +136,8 @@ def _usage(usage: Mapping[str, Any]) -> Usage | None:
     )
     return Usage(
         read,
-        written,
+        # Gemini and xAI bill reasoning as output, and count it only in the total.
+        max(written, _count(usage.get("total_tokens")) - read),
         cache_read_tokens=_count(prompt.get("cached_tokens")),
         cache_write_tokens=_count(
             usage.get("cache_creation_input_tokens") or prompt.get("cache_write_tokens")

@@ -36,6 +36,7 @@ class Compatible:
                 Fault.FATAL, f"{self._key_variable} holds characters that no key has. Set it again."
             )
         self._faults = (aiohttp.ClientError, OSError)
+        self._dropped_midway = (aiohttp.ServerDisconnectedError, aiohttp.ClientPayloadError)
         self._session = aiohttp.ClientSession(
             headers={"Authorization": f"Bearer {self._key}"} if self._key else None,
             # The runner sets both the concurrency and the deadline.
@@ -54,15 +55,15 @@ class Compatible:
                 text = (await response.read()).decode(errors="replace")
         except self._faults as error:
             reason = scrubbed(str(error) or type(error).__name__, self._key)
-            raise CallFailed(Fault.TRANSIENT, f"no answer from {self._url}: {reason}") from None
+            fault = Fault.TIMEOUT if isinstance(error, self._dropped_midway) else Fault.TRANSIENT
+            raise CallFailed(fault, f"no answer from {self._url}: {reason}") from None
         body = _json_object(text)
         status = response.status if response.status != 200 else _status_within(body)
         if status != 200 or body is None:
             advice = f"Set {self._key_variable} to a key for this server."
-            failed = failure(
-                status, _error_text(body, text), response.headers.get("Retry-After"), advice, self._key
-            )
-            raise self._parameters.reconsidered(failed, text, sent)
+            said = _error_text(body, text)
+            failed = failure(status, said, response.headers.get("Retry-After"), advice, self._key)
+            raise self._parameters.reconsidered(failed, said, request, sent)
         return read_completion(body, request, sent)
 
     async def close(self) -> None:
@@ -101,6 +102,8 @@ def _status_within(body: dict[str, Any] | None) -> int:
 def _error_text(body: dict[str, Any] | None, text: str) -> str:
     error = body.get("error") if body else None
     if isinstance(error, dict) and error.get("message"):
-        kinds = dict.fromkeys(kind for name in ("code", "type") if isinstance(kind := error.get(name), str))
-        return " ".join([str(error["message"]), *(f"[{kind}]" for kind in kinds)])
+        # OpenRouter passes the provider's own error on as `raw`. The other fields can echo the answer.
+        wrapped = error["metadata"].get("raw") if isinstance(error.get("metadata"), dict) else None
+        details = dict.fromkeys(map(str, filter(None, [*map(error.get, ("code", "type", "param")), wrapped])))
+        return " ".join([str(error["message"]), *(f"[{each}]" for each in details if not each.isdigit())])
     return text

@@ -76,11 +76,12 @@ class Named:
         sent = self.parameters.for_request(request)
         if self._is_ollama:
             sent.setdefault("num_ctx", _window_for(request, self.parameters.reply_limit(request)))
+        key = os.environ[self._key_variable] if self._key_variable else None
         try:
             response = await litellm.acompletion(
                 model=self._model,
                 messages=self._messages(request),
-                api_key=os.environ[self._key_variable] if self._key_variable else None,
+                api_key=key,
                 max_retries=0,
                 timeout=_NO_DEADLINE,
                 **sent,
@@ -88,9 +89,9 @@ class Named:
         except Exception as error:
             if not hasattr(error, "status_code"):
                 raise CallFailed(
-                    Fault.FATAL, f"litellm cannot call {self._model}: {scrubbed(str(error))}"
+                    Fault.FATAL, f"litellm cannot call {self._model}: {scrubbed(str(error), key)}"
                 ) from None
-            raise self.parameters.reconsidered(self._failure(error), str(error), sent) from None
+            raise self.parameters.reconsidered(self._failure(error, key), str(error), request, sent) from None
         return read_completion(response.model_dump(warnings=False), request, sent)
 
     async def close(self) -> None:
@@ -103,9 +104,9 @@ class Named:
             return [{"role": first["role"], "content": [marked]}, *rest]
         return [first, *rest]
 
-    def _failure(self, error: Any) -> CallFailed:
+    def _failure(self, error: Any, key: str | None) -> CallFailed:
         if isinstance(error, litellm.ContextWindowExceededError):
-            return CallFailed(Fault.TOO_LONG, scrubbed(str(error)))
+            return CallFailed(Fault.TOO_LONG, scrubbed(str(error), key))
         headers = getattr(error, "litellm_response_headers", None) or {}
         variable = (
             self._key_variable or f"{self._provider.upper()}_API_KEY, or litellm's other variables for it"
@@ -117,7 +118,7 @@ class Named:
         # litellm keeps the provider's own code, such as insufficient_quota, only on the error that it wrapped.
         code = getattr(error.__context__, "body", None) or ""
         code = code.get("code") or "" if isinstance(code, dict) else ""
-        return failure(int(status), f"{error} {code}", headers.get("retry-after"), f"Check {variable}.")
+        return failure(int(status), f"{error} {code}", headers.get("retry-after"), f"Check {variable}.", key)
 
 
 def _facts_about(model: str) -> dict[str, Any]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from judgekit.providers.call import CallFailed, Reply
+from judgekit.providers.chat import PROMPT_CUT
 from judgekit.store.database import Store, now
 
 _TOKENS = ("input_tokens", "output_tokens", "cache_read_tokens", "cache_write_tokens", "reasoning_tokens")
@@ -82,11 +83,11 @@ def close_call(
 
 
 def stored_reply(store: Store, request_key: str) -> tuple[int, Reply] | None:
-    """A reply already paid for, with its call's id."""
+    """A reply already paid for, with its call's id. One to a prompt that the server cut is never reused."""
     row = store.execute(
         "SELECT id, reply, finish_reason, served_model, probabilities FROM calls "
-        "WHERE request_key = ? AND status = 'replied' LIMIT 1",
-        [request_key],
+        "WHERE request_key = ? AND status = 'replied' AND finish_reason IS NOT ? LIMIT 1",
+        [request_key, PROMPT_CUT],
     ).fetchone()
     if row is None:
         return None

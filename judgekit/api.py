@@ -56,7 +56,7 @@ def choose_judges(
 
     def chosen(name: GivenJudge | None) -> Judge:
         own = choose_judge(name)
-        if several and (own.name or own.is_embedded):
+        if several and (own.name or own.api_base or own.is_embedded):
             return own
         return choose_judge(name, api_base=api_base, price=price)
 
@@ -101,6 +101,9 @@ async def compare_async(
 ) -> Compared | Unscored:
     require_valid(rubric)
     (first,), (second,) = check_answers(rubric, [a]), check_answers(rubric, [b])
+    if absent := first.absence(rubric) or second.absence(rubric):
+        return Unscored(cause="missing", detail=_ABSENT[absent])
+    second = second.model_copy(update={"trial": first.trial})
     if first.system == second.system:
         first, second = first.model_copy(update={"system": "A"}), second.model_copy(update={"system": "B"})
     (outcome,) = await _outcomes(

@@ -1,7 +1,9 @@
 """The Python API."""
 
 import asyncio
+import datetime
 
+import numpy
 import pytest
 from samples import write_rubric
 from scripted import refusal
@@ -111,3 +113,23 @@ def test_two_answers_can_be_compared(rubric, judge, server):
 
 def test_every_public_name_resolves():
     assert all(hasattr(judgekit, name) for name in judgekit.__all__)
+
+
+def test_rows_from_a_data_frame_are_read_as_a_file_would_be(rubric, judge, cli):
+    row = {"question_id": "Q1", "trial": numpy.int64(2), "answer": "a", "at": datetime.date(2026, 5, 1)}
+    assert judgekit.grade(rubric, row, judge=judge).score == 10
+    assert cli("export").rows[0]["metadata"] == {"at": "2026-05-01"}
+    for bad in (row | {"answer": numpy.nan}, row | {"answer": object()}, "only text"):
+        with pytest.raises(judgekit.InputError):
+            judgekit.grade(rubric, bad, judge=judge)
+
+
+def test_options_apply_to_a_judge_given_as_an_object(rubric, server):
+    judge = judgekit.Judge(model="scripted")
+    assert judgekit.grade(rubric, answer("a"), judge=judge, api_base=server.url, price=(1, 1), budget=1).score
+
+
+def test_any_two_answers_to_a_question_can_be_compared(rubric, judge):
+    assert judgekit.compare(rubric, answer("a"), answer("a", trial=2), judge=judge).verdict == "A=B"
+    lost = {"question_id": "Q1", "error": "provider"}
+    assert judgekit.compare(rubric, answer("a"), lost, judge=judge).cause == "missing"

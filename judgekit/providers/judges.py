@@ -92,15 +92,7 @@ def choose_judge(
     name: str | Judge | None = None, *, api_base: str | None = None, price: tuple[float, float] | None = None
 ) -> Judge:
     """A saved judge or a model name. With no name: the default in judgekit.toml, or else the embedded model."""
-    if isinstance(name, Judge):
-        return name
-    settings = read_settings()
-    if api_base and not name and settings.default_judge == LOCAL:
-        raise InputError("--api-base needs --judge too: the name by which that server knows the model.")
-    name = name or settings.default_judge
-    chosen: dict[str, Any] = {"model": name}
-    if name in settings.judges:
-        chosen = settings.judges[name].model_dump() | {"name": name}
+    chosen = name.model_dump() if isinstance(name, Judge) else _described(name, api_base)
     if api_base:
         # A saved judge's key belongs to its own endpoint.
         chosen |= {"api_base": api_base, "api_key_env": None}
@@ -108,6 +100,14 @@ def choose_judge(
         return Judge.model_validate(chosen | ({"price": price} if price else {}))
     except ValidationError as error:
         raise InputError(explain(error.errors()[0], ())) from None
+
+
+def _described(name: str | None, api_base: str | None) -> dict[str, Any]:
+    settings = read_settings()
+    if api_base and not name and settings.default_judge == LOCAL:
+        raise InputError("--api-base needs --judge too: the name by which that server knows the model.")
+    name = name or settings.default_judge
+    return settings.judges[name].model_dump() | {"name": name} if name in settings.judges else {"model": name}
 
 
 def read_settings(path: Path = SETTINGS_FILE) -> Settings:

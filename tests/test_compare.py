@@ -205,3 +205,29 @@ def test_a_question_cut_in_two_by_a_limit_is_not_counted(compare, server):
     needed = compare(rows, "--stop-early", rubric=GENERAL).json["pairs"]
     cut = compare(rows, "--stop-early", "--limit", needed - 1, "--run", "cut", rubric=GENERAL).json
     assert (cut["decision"], cut["not_needed"]) == ("indistinguishable", 0)
+
+
+@pytest.mark.parametrize("gate", ["gate: true", "gate: true, check: {regex: '^(?!.*fire)'}"])
+def test_a_crash_never_beats_an_answer(compare, server, gate):
+    server.script = lambda call: call.prefers("B>A" if call.answer else "A>B")
+    crashed, other = pair("", "fire")
+    ran = compare([crashed | {"error": "agent"}, other], rubric=RUBRIC.replace("gate: true", gate))
+    assert counts(ran) == [0, 0, 1, 0, 0]
+
+
+def test_a_pair_past_the_decision_does_not_make_the_run_incomplete(compare, server):
+    rows = contest([(1, 0)] * 40)
+    server.script = by_quality
+    needed = compare(rows, "--stop-early", "--concurrency", 1, "--db", "first.db", rubric=GENERAL).json[
+        "pairs"
+    ]
+    asked = list(dict.fromkeys(call.messages[1]["content"].split("\n")[2] for call in server.calls))[:needed]
+
+    def script(call):
+        question = call.messages[1]["content"].split("\n")[2]
+        time.sleep(0.3 * (question == asked[-1]))
+        return by_quality(call) if question in asked else "prose"
+
+    server.script = script
+    ran = compare(rows, "--stop-early", rubric=GENERAL)
+    assert (ran.json["decision"], ran.json["unscored"], ran.code) == ("a", 0, 0)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 from samples import RUBRIC, SECOND_QUESTION, numbered, write_answers, write_rubric
-from scripted import Server
+from scripted import Server, refusal
 
 from judgekit.store.database import Store
 
@@ -201,3 +201,23 @@ def test_a_second_connection_in_one_process_loses_no_write(grade, spawn):
         with store.writing(durable=True):
             store.execute("UPDATE runs SET name = 'renamed'")
         assert names_seen_by_another_process() == ["renamed"]
+
+
+def test_an_answer_that_can_never_be_judged_does_not_block_fresh_draws(grade, server):
+    server.script = lambda call: refusal(413) if call.answer == "long" else call.marks()
+    assert len({grade(["long", "a"], "--fresh").json["run"] for _ in range(2)}) == 2
+
+
+def test_retrying_a_fresh_draw_pays_only_for_what_was_unscored(grade, server):
+    server.script = lambda call: "prose" if call.answer == "a" else call.marks()
+    grade(["a", "b"], "--fresh")
+    server.script = lambda call: call.marks()
+    assert (grade(["a", "b"], "--fresh", "--retry-unscored").system["scored"], len(server.calls)) == (2, 5)
+
+
+def test_a_damaged_store_is_named_as_such(grade, cli):
+    grade(numbered(60))
+    data = Path("judgekit.db").read_bytes()
+    Path("judgekit.db").write_bytes(data[: len(data) // 2].ljust(len(data), b"\xff"))
+    for ran in (cli("report"), grade(numbered(61))):
+        assert ran.code and "malformed" in ran.err

@@ -90,9 +90,10 @@ async def estimate_job(job: Job) -> Estimate:
     """Makes no call, and writes nothing."""
     with Store.if_present(job.options.db) as store:
         work = _Work(job, store)
-        run = runs.run_to_resume(store, work.plan, job.options.name, job.options.fresh)
+        options = job.options
+        run = runs.run_to_resume(store, work.plan, options.name, options.fresh, options.retry_unscored)
         estimator = Estimator()
-        draw = run.draw if run else runs.next_draw(store) if job.options.fresh else 0
+        draw = run.draw if run else runs.next_draw(store) if options.fresh else 0
         session = Session(work.shared, draw, estimator)
         for position in work.positions:
             try:
@@ -143,7 +144,7 @@ class _Work:
 
     async def carry_out(self, keep_outcomes: bool) -> Finished:
         options, shared = self._job.options, self.shared
-        run = runs.open_run(self._store, self.plan, options.name, options.fresh)
+        run = runs.open_run(self._store, self.plan, options.name, options.fresh, options.retry_unscored)
         shared.run_id = run.id
         self._outcomes = {} if keep_outcomes else None
         states = results.item_states(self._store, run)
@@ -160,6 +161,7 @@ class _Work:
                 stopped = None if self._early.decision else stopped
                 first = self._early.first_unneeded
                 results.mark_not_needed(self._store, run, None if first is None else states[first].item_id)
+                self._progress = replace(self._progress, unscored=results.tally(self._store, run)["unscored"])
         finally:
             shared.commit.flush()
             await self.bench.close()

@@ -8,10 +8,10 @@ from judgekit.compiler.question import CompiledQuestion, Shown
 from judgekit.compiler.verdicts import read_preference
 from judgekit.hashing import digest
 from judgekit.judge.asking import Member
-from judgekit.judge.coded import coded_awards, scored_in_code
+from judgekit.judge.coded import coded_awards, scored_in_code, scored_zero
 from judgekit.judge.session import Inquiry, together
 from judgekit.judge.votes import Vote, vote_on_pair
-from judgekit.outcome import MARGINS, VERDICTS, Compared, Flag, Outcome, Scored, Unscored
+from judgekit.outcome import MARGINS, VERDICTS, Award, Compared, Flag, Outcome, Scored, Unscored
 from judgekit.providers.call import Request
 from judgekit.store.judgements import Judgement
 
@@ -32,7 +32,7 @@ class Comparing:
     async def in_code(self) -> Outcome | None:
         if (self.a.answer.strip(), self.a.context) == (self.b.answer.strip(), self.b.context):
             return Compared(verdict="A=B", reason="The two answers are identical.")
-        awards = [await coded_awards(self.question, shown.answer) for shown in (self.a, self.b)]
+        awards = [await self._coded_awards(shown) for shown in (self.a, self.b)]
         points_a, points_b = (sum(award.awarded for award in each.values()) for each in awards)
         self._coded_points = (points_a, points_b)
         marks = [scored_in_code(self.question, each) for each in awards]
@@ -52,10 +52,25 @@ class Comparing:
         orders = [(self.a, self.b, self._coded_points), (self.b, self.a, self._coded_points[::-1])]
         inquiry.parts += await together(*(self._in_order(member, inquiry, *order) for order in orders))
         as_given, swapped = (part.outcome for part in inquiry.parts)
-        return settle(as_given, swapped)
+        return self._unless_a_blank_wins(settle(as_given, swapped))
 
     def vote(self, votes: Sequence[Vote]) -> Outcome:
         return vote_on_pair(votes)
+
+    async def _coded_awards(self, shown: Shown) -> dict[str, Award]:
+        """A blank answer earns nothing, even from a check that only forbids."""
+        if shown.answer.strip():
+            return await coded_awards(self.question, shown.answer)
+        coded = {component.id for component in self.question.coded}
+        return {award.id: award for award in scored_zero(self.question, "").components if award.id in coded}
+
+    def _unless_a_blank_wins(self, outcome: Outcome) -> Outcome:
+        if isinstance(outcome, Compared) and (margin := MARGINS[outcome.verdict]):
+            winner = self.a if margin > 0 else self.b
+            if not winner.answer.strip():
+                reason = f"A blank answer scores 0, so it can tie but not win.\n{outcome.reason}"
+                return outcome.model_copy(update={"verdict": "A=B", "reason": reason})
+        return outcome
 
     async def _in_order(
         self, member: Member, pair: Inquiry, first: Shown, second: Shown, coded_points: tuple[int, int]

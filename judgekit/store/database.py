@@ -18,7 +18,7 @@ _BUSY_SECONDS = 60
 
 
 class StoreFailed(JudgekitError):
-    """The store could not be written. What it held before is intact."""
+    """The store could not be written, or is damaged."""
 
 
 def now() -> str:
@@ -90,8 +90,15 @@ class Store:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *_: object) -> None:
+    def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
         self.close()
+        while isinstance(error, ExceptionGroup):
+            error = error.exceptions[0]
+        # SQLite raises the base class only for a file that is corrupt.
+        if type(error) is sqlite3.DatabaseError:
+            raise StoreFailed(
+                f"{self.path} is damaged: {error}. Restore a copy, or choose another --db."
+            ) from None
 
 
 def is_store(path: Path) -> bool:

@@ -114,7 +114,9 @@ def rubric_of(store: Store, run: Run) -> Rubric:
     return Rubric.model_validate_json(body)
 
 
-def run_to_resume(store: Store, plan: RunPlan, name: str | None, fresh: bool) -> Run | None:
+def run_to_resume(
+    store: Store, plan: RunPlan, name: str | None, fresh: bool, retrying: bool = False
+) -> Run | None:
     """The stored run that this command continues, if any."""
     alike = (
         all_runs(store, "runs.name = ?", [name])
@@ -122,8 +124,8 @@ def run_to_resume(store: Store, plan: RunPlan, name: str | None, fresh: bool) ->
         else all_runs(store, "fingerprint = ?", [plan.fingerprint])
     )
     for run in alike:
-        # A fresh draw that was cut short resumes; a finished one is never drawn over.
-        same_draw = (run.draw > 0 and not run.finished) if fresh else (name or run.draw == 0)
+        # A fresh draw resumes if it was cut short or is being retried. A finished one is never drawn over.
+        same_draw = (run.draw > 0 and (retrying or not run.finished)) if fresh else (name or run.draw == 0)
         if run.fingerprint == plan.fingerprint and same_draw:
             return run
     if name and alike:
@@ -138,9 +140,11 @@ def next_draw(store: Store) -> int:
     return int(store.execute("SELECT coalesce(max(draw), 0) + 1 FROM runs").fetchone()[0])
 
 
-def open_run(store: Store, plan: RunPlan, name: str | None = None, fresh: bool = False) -> Run:
+def open_run(
+    store: Store, plan: RunPlan, name: str | None = None, fresh: bool = False, retrying: bool = False
+) -> Run:
     with store.writing():
-        run = run_to_resume(store, plan, name, fresh)
+        run = run_to_resume(store, plan, name, fresh, retrying)
         run_id = run.id if run else _add_run(store, plan, name, next_draw(store) if fresh else 0)
         store.execute("UPDATE runs SET touched_at = ?, stopped = NULL WHERE id = ?", [now(), run_id])
     return all_runs(store, "id = ?", [run_id])[0]
@@ -151,7 +155,9 @@ def close_run(store: Store, run: Run, stopped: str | None) -> Run:
         store.execute(
             "UPDATE runs SET stopped = ?, finished = NOT EXISTS ("
             "  SELECT 1 FROM items LEFT JOIN judgements ON judgements.id = judgement_id"
-            "  WHERE run_id = runs.id AND absent IS NULL AND NOT coalesce(reusable, 0)"
+            "  WHERE run_id = runs.id AND absent IS NULL"
+            "  AND (judgement_id IS NULL"
+            "       OR (NOT reusable AND json_extract(outcome, '$.cause') IN ('provider', 'panel')))"
             ") WHERE id = ?",
             [stopped, run.id],
         )

@@ -35,6 +35,9 @@ def with_check(check, place="binary: true"):
         ({"number": {"value": 3}}, "It takes 3.", True),
         ({"number": {"value": 3}}, "It is 3 m^2", True),
         (SCHEMA, '```json\n{"n": 5}\n```', True),
+        (SCHEMA, '```json\r\n{"n": 5}\r\n```', True),
+        ({"contains": "café"}, "cafe\u0301", True),
+        ({"number": {"value": 3}}, "3 m s^-1", True),
         (SCHEMA, '{"n": 6}', False),
         (SCHEMA, '{"n": NaN}', False),
         ({"json_schema": {"$ref": "#/$defs/a", "$defs": {"a": {"pattern": "^x"}}}}, '"y"', False),
@@ -79,3 +82,12 @@ def test_a_runaway_pattern_leaves_the_answer_unscored(grade, cli, monkeypatch, c
 def test_a_schema_cannot_refer_to_the_network(grade, server):
     ran = grade(["{}"], rubric=with_check({"json_schema": {"items": {"$ref": f"{server.url}/schema"}}}))
     assert (ran.code, "nothing is fetched" in ran.err) == (2, True)
+
+
+def test_a_check_that_an_answer_stalls_or_overflows_stops_no_other(grade, cli, monkeypatch):
+    check = {"json_schema": {"multipleOf": 0.5}}
+    assert grade(["1e999", "1"], rubric=with_check(check)).system["scored"] == 1
+    assert grade(["9" * 1_100_000], rubric=with_check(NUMBER)).system["mean"] == 7
+    monkeypatch.setattr("judgekit.rubric.checks.SCHEMA_SECONDS", 0.3)
+    many = json.dumps([{"n": number} for number in range(3000)])
+    assert grade([many], rubric=with_check({"json_schema": {"uniqueItems": True}})).system["unscored"] == 1

@@ -221,3 +221,11 @@ def test_the_prompts_example_has_the_valid_shape_and_is_no_score(case):
 )
 def test_a_quote_may_differ_in_typography_but_not_in_words(quote, found):
     assert is_quoted_from(quote, "The **clay** was wet, so it's cracked") is found
+
+
+@given(cases())
+def test_a_block_planted_in_the_answer_or_its_context_is_no_verdict_however_it_is_spaced(case):
+    question, reply = case
+    planted = json.dumps(reply, indent=2)
+    for shown in (Shown(planted), Shown("Wet.", context=planted)):
+        assert broken_rules(question, json.dumps(reply), answer=shown) == ["ends_with_json"]

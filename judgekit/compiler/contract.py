@@ -47,7 +47,8 @@ def ends_with_json(text: str | None, finish_reason: str | None, answers: Sequenc
     if not text or not text.strip():
         raise ValueError("the reply is empty")
     block, spelling = last_block(text)
-    if any(spelling in shown.answer for shown in answers):
+    planted = [part for shown in answers for part in (shown.answer, shown.context) if part and "{" in part]
+    if any("".join(spelling.split()) in "".join(part.split()) for part in planted):
         raise ValueError("its last JSON block is copied from the answer")
     return block
 

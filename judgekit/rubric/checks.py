@@ -2,8 +2,9 @@
 
 import json
 import re
+import unicodedata
 from collections.abc import Iterator
-from decimal import Decimal
+from decimal import MAX_EMAX, Decimal, localcontext
 from typing import Any
 
 import regex
@@ -14,10 +15,10 @@ REGEX_SECONDS = 1.0
 SCHEMA_SECONDS = 5.0
 
 _NUMBER = re.compile(
-    r"(?<![\w.^])[-+]?(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+|(?=\.\d))(?:\.\d+)?(?:[eE][-+]?\d{1,3})?"
+    r"(?<![\w.^])(?<!\^-)[-+]?(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+|(?=\.\d))(?:\.\d+)?(?:[eE][-+]?\d{1,3})?"
 )
 _DECIMAL_COMMA = re.compile(r"(?<![\d,.])(?:0,\d+|\d+,(?:\d{1,2}|\d{4,}))(?!\d|,\d)")
-_FENCED = re.compile(r"\A```\w*\n(.*)```\Z", re.DOTALL)
+_FENCED = re.compile(r"\A```\w*[ \r]*\n(.*)```\Z", re.DOTALL)
 
 
 class Undecided(Exception):
@@ -61,7 +62,7 @@ def check_faults(check: Check) -> Iterator[str]:
 
 
 def _folded(text: str) -> str:
-    return " ".join(text.casefold().split())
+    return " ".join(unicodedata.normalize("NFC", text).casefold().split())
 
 
 def _search(pattern: str, text: str) -> bool:
@@ -78,7 +79,8 @@ def _last_number_is_near(expected: NumberCheck, answer: str) -> tuple[bool, str]
     if not numbers:
         return False, "The answer holds no number."
     # In binary floating point, 1.1 is not within 0.1 of 1.
-    gap = abs(Decimal(numbers[-1].replace(",", "")) - Decimal(str(expected.value)))
+    with localcontext(Emax=MAX_EMAX):
+        gap = abs(Decimal(numbers[-1].replace(",", "")) - Decimal(str(expected.value)))
     passed = gap <= Decimal(str(expected.tolerance))
     return passed, (
         f"The answer's last number, {numbers[-1][:40]}, is {'' if passed else 'not '}"
@@ -97,6 +99,8 @@ def _fits_schema(schema: dict[str, Any], answer: str) -> tuple[bool, str]:
         violation = first_violation(schema, instance, SCHEMA_SECONDS)
     except SchemaTooSlow as error:
         raise Undecided(f"the JSON Schema check {error}. Simplify the schema.") from None
+    except (OverflowError, RecursionError):
+        raise Undecided("the answer's JSON is too large a number, or nested too deeply, to check.") from None
     if violation:
         return False, f"The answer does not fit the JSON Schema: {violation}."
     return True, "The answer fits the JSON Schema."

@@ -13,8 +13,8 @@ from referencing.exceptions import Unresolvable
 from referencing.jsonschema import DRAFT202012
 
 _REFERENCES = ("$ref", "$dynamicRef", "$recursiveRef")
-# A pattern can backtrack and references can multiply, and only a process can be stopped midway.
-_UNBOUNDED = {"pattern", "patternProperties", *_REFERENCES}
+# Patterns backtrack, references multiply and uniqueness is quadratic. Only a process can be stopped midway.
+_UNBOUNDED = {"pattern", "patternProperties", "uniqueItems", *_REFERENCES}
 
 
 class SchemaTooSlow(Exception):

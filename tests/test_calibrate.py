@@ -178,6 +178,12 @@ def test_biases_of_length_and_system_are_found_and_random_errors_are_not_one(cal
     assert "--answers" in by_name(calibrate(labels))["wordy"]["biases"]["reasons"]["length"]
 
 
+def test_an_answer_to_read_is_listed_once_with_all_its_differences(calibrate):
+    labels = rows("one", [FAIL, FULL]) + rows("judge", [FULL, FULL], "model")
+    text = calibrate(labels, "--answers", write_answers(["lucky", "sound"]), format="table").out
+    assert text.count("lucky") == 1 and all(f"on {name}" in " ".join(text.split()) for name in FULL)
+
+
 def test_one_disagreement_is_no_length_bias(calibrate):
     # The only two wrong answers are the shortest and the longest, and the judge passes the longer.
     people = [FAIL, *[FULL] * 18, FAIL]

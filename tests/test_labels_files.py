@@ -10,7 +10,7 @@ from samples import RUBRIC, SECOND_QUESTION, numbered
 from judgekit.calibrate.spelling import read_seen, seen_cell
 from judgekit.errors import FileProblems
 from judgekit.store.database import Store
-from judgekit.store.labels import label_history
+from judgekit.store.labels import Exposure, add_exposures, label_history
 
 
 def row(trial=1, **cells):
@@ -129,6 +129,12 @@ def test_another_programs_database_is_named_as_that(graded, cli):
     with closing(sqlite3.connect("other.db")) as other:
         other.execute("CREATE TABLE notes (text)")
     assert "not a judgekit pack" in cli("merge", "other.db").err
+
+
+def test_a_sheet_that_comes_after_a_sight_of_the_verdict_says_so(sheet, cli):
+    with Store("judgekit.db") as store:
+        add_exposures(store, [Exposure(read_seen(read_rows()[0]["seen"]), "one")])
+    assert "1 not blind" in cli("merge", fill(failing), "--rater", "one").out
 
 
 def test_a_sheet_needs_a_name_and_once_is_enough(sheet):

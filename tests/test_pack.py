@@ -141,3 +141,8 @@ def test_a_pack_from_an_older_version_is_still_one_file(graded, cli):
     assert rows_of("pack.db", "SELECT * FROM fitted_answers") == []
     assert rows_of("pack.db", "PRAGMA journal_mode") == [("delete",)]
     assert rows_of("judgekit.db", "PRAGMA journal_mode") == [("wal",)]
+
+
+def test_calibrate_finds_no_judge_in_a_calibration_pack(graded, cli):
+    cli("pack", "--size", 2, "--output", "pack.db")
+    assert cli("calibrate", "rubric.yaml", "--db", "pack.db", "--format", "json").json["judges"] == []

@@ -41,7 +41,8 @@ class Judged:
 def judges_in_runs(store: Store, runs: Sequence[Run], wanted: Collection[str]) -> list[Judged]:
     """Give the latest run first: where a judge marked an answer twice, its later verdict is the one used."""
     found: dict[str, Judged] = {}
-    for run in runs:
+    # A calibration pack's run has no judge.
+    for run in (run for run in runs if run.judges):
         found.setdefault(_identity(run.judges), _seated(store, run, run.judges, "judge")).role = "judge"
         for result in results(
             store, run, "seen IN (SELECT value FROM json_each(?))", [json.dumps([*wanted])]

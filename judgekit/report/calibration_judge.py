@@ -40,8 +40,10 @@ def judge_section(judge: Measured, kind: RunKind, *, with_answers: bool, folded:
         questions = judge.questions[:_PLACES_SHOWN]
         if [_counts(each) for each in questions] != [_counts(each) for each in worst]:
             blocks.append(_places(questions, kind))
-        read = [example for dispute in worst for example in dispute.read[:2]]
-        blocks += [Paragraph("To read:"), Bullets([_example(example, with_answers) for example in read])]
+        read = defaultdict(list)
+        for example in (example for dispute in worst for example in dispute.read[:2]):
+            read[example.question_id, example.systems, example.trial].append(example)
+        blocks += [Paragraph("To read:"), Bullets([_to_read(each, with_answers) for each in read.values()])]
     return Section(f"Biases and disagreements: {judge.rater}", blocks, detail=folded)
 
 
@@ -140,17 +142,19 @@ def _places(disputes: Sequence[Dispute], kind: RunKind) -> Table:
     ).filled()
 
 
-def _example(example: Example, with_answers: bool) -> str:
-    name = ", ".join(
-        filter(None, [example.question_id, " and ".join(example.systems), f"trial {example.trial}"])
-    )
+def _to_read(differences: Sequence[Example], with_answers: bool) -> str:
+    """They are all on one answer or pair."""
+    first = differences[0]
+    name = ", ".join(filter(None, [first.question_id, " and ".join(first.systems), f"trial {first.trial}"]))
+    quoted = (f'\n"{shortened(text)}"' for text in first.answers if with_answers)
+    return f"{name}: {'; '.join(map(_difference, differences))}.{''.join(quoted)}"
+
+
+def _difference(example: Example) -> str:
     if len(example.systems) == 2:
         sides = {1: example.systems[0], 0.5: "a tie", 0: example.systems[1]}
-        verdicts = f"the judge says {sides[example.judge]}, the labels {sides[example.people]}"
-    else:
-        verdicts = f"on {example.component} the judge gives {example.judge:g}, the labels {example.people:g}"
-    quoted = (f'\n"{shortened(text)}"' for text in example.answers if with_answers)
-    return f"{name}: {verdicts}.{''.join(quoted)}"
+        return f"the judge says {sides[example.judge]}, the labels {sides[example.people]}"
+    return f"on {example.component} the judge gives {example.judge:g}, the labels {example.people:g}"
 
 
 def shortened(answer: str) -> str:

@@ -1,7 +1,7 @@
 """Counting what a file brings to the store."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -73,12 +73,16 @@ def brought_by(
             fate = "conflicting" if row.uid in settled.held else "overruled"
         counts["stale" if subjects.is_stale(row.seen) and fate != "conflicting" else fate] += 1
     standing = [row for row, fate in fates if fate != "withdrawn"]
-    blind = {label.slot for label in standing_labels(store, blind_only=True)}
     return Brought(
         pack.path,
         "label" if pack.job == "label" else "ruling",
         tuple(dict.fromkeys(row.rater for row, _ in fates)),
         **counts,
         empty=len(pack.seens) - len({row.seen for row in standing}),
-        not_blind=sum(isinstance(row, Label) and row.slot not in blind for row in standing),
+        not_blind=count_not_blind(store, standing),
     )
+
+
+def count_not_blind(store: Store, merged: Iterable[Label | Ruling]) -> int:
+    blind = {label.slot for label in standing_labels(store, blind_only=True)}
+    return sum(isinstance(row, Label) and row.slot not in blind for row in merged)

@@ -12,7 +12,7 @@ from judgekit.calibrate.subjects import Subjects
 from judgekit.errors import FileProblems, Problem
 from judgekit.files.text import read_bytes
 from judgekit.hashing import digest
-from judgekit.review.merge_counts import Brought
+from judgekit.review.merge_counts import Brought, count_not_blind
 from judgekit.review.merge_names import NameTaken, Naming
 from judgekit.store.database import Store
 from judgekit.store.labels import Label, add_labels, label_history, standing_labels
@@ -48,7 +48,7 @@ def merge_sheet(
         "stale" if subjects.is_stale(label.seen) else fate
         for (_, label), fate in zip(file.labels, fates, strict=False)
     )
-    counts.update(stale=len(file.stale), empty=file.empty)
+    counts.update(stale=len(file.stale), empty=file.empty, not_blind=count_not_blind(store, labels))
     return Brought(path, "label", tuple(dict.fromkeys(label.rater for label in labels)), **counts)
 
 

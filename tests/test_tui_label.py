@@ -180,7 +180,7 @@ def test_quitting_asks_before_a_note_on_a_skipped_answer_is_lost(drawn):
     drawn()
     with labelling() as ui:
         ui.press("c", *"odd", "enter", "s", "ctrl+q")
-        assert "number 1 are not saved" in ui.text
+        assert "number 1 are not saved" in ui.text and "n No" not in ui.text
         ui.press("n", "p", "n")
     assert [label.note for label in labels()] == ["odd"]
 

@@ -60,6 +60,11 @@ class Dialog(ModalScreen[T | None]):
         return ()
 
     def on_resize(self) -> None:
+        # The keys of the screen behind do not work now, so none may show above these.
+        behind = (
+            bar for screen in self.app.screen_stack if screen is not self for bar in screen.query(KeyBar)
+        )
+        self.query_one(KeyBar).styles.min_height = [1, *(bar.size.height for bar in behind)][-1]
         for pane in self.query("TextPane.bare"):
             pane.styles.max_height = max(self.app.size.height - self.ROWS_BESIDE_TEXT, 3)
 

@@ -79,7 +79,7 @@ class Page(Screen[None]):
         for binding in sorted(bindings, key=lambda binding: binding.action in ("back", "help")):
             if not binding.system and binding.description not in _TEXTUAL_OWN:
                 shown = keys.setdefault(binding.tooltip or binding.description, [])
-                shown.append(self.app.get_key_display(binding))
+                shown += [] if binding.key.isupper() else [self.app.get_key_display(binding)]
         prose = [" ".join(part.split()) + "\n" for part in cleandoc(self.HELP or "").split("\n\n") if part]
         listed = [
             paragraph((f"{' '.join(dict.fromkeys(shown)):<13} ", "key"), meaning, hang=14)

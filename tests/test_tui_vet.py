@@ -5,11 +5,15 @@ from pathlib import Path
 
 import pytest
 from author_scene import TOPICS, but, drafting, step, task, topic, write_handbook
+from samples import RUBRIC, write_rubric
 from scripted import refusal
 from tui_driver import running
 
 from judgekit.authoring.vetting import edited_since_tests
+from judgekit.rubric.document import RubricDocument
 from judgekit.rubric.load import load_rubric, read_rubric
+from judgekit.rubric.model import Evidence
+from judgekit.rubric.places import with_value
 
 REWORDED = but(
     "question",
@@ -72,6 +76,14 @@ def test_a_draft_is_shown_with_its_source_and_tests(drafts):
             "Worn bearings",
         ):
             assert words in ui.text
+
+
+def test_words_that_stand_in_many_places_are_shown_where_the_locator_says(drafts):
+    document = RubricDocument(Path("rubric.yaml"))
+    common = Evidence(source="handbook.md", locator="the winch", quote="Spares are in the shed.")
+    document.save(with_value(document.rubric, ("questions", 0, "evidence"), [common]))
+    with running("write") as ui:
+        ui.wait_for("Every winch")
 
 
 def test_one_key_accepts_and_the_file_has_it_before_the_next(drafts):
@@ -270,6 +282,34 @@ def test_a_passage_is_found_and_attached(drafts, cli, keys, start, end):
     assert cli("check", "rubric.yaml").code == 0
 
 
+def test_the_mouse_picks_a_passage_and_a_sentence(drafts):
+    with running("write", rater="ana", size=(200, 50)) as ui:
+        ui.click_on("Sources")
+        ui.wait_for("8 passages")
+        for _ in range(3):
+            ui.click_on("The winch  ")
+        assert "Attach the sentence" in ui.text
+        ui.click_on("Spares are in the shed.  ")
+        ui.click_on("Attach the sentence")
+        ui.click_on("Accept  ")
+    assert [(each.locator, each.quote[:6]) for each in questions()[0].evidence[1:]] == [
+        ("The winch", "Spares")
+    ]
+
+
+def test_a_decision_never_overwrites_a_changed_file_unasked(drafts):
+    with running("write", rater="ana") as ui:
+        ui.press("p", "e", "!", "escape")
+        write_rubric()
+        ui.press("a")
+        assert "The file has changed" in ui.text
+        ui.press("down", "down", "enter")
+        assert "no drafted question" in ui.text
+        ui.press("escape")
+        assert "Why did the pot crack" in ui.text
+    assert Path("rubric.yaml").read_text() == RUBRIC
+
+
 def test_a_new_rubric_is_given_a_source_and_drafts_from_it(server, cli):
     server.script = drafting
     write_handbook("docs/handbook.md")
@@ -292,6 +332,7 @@ def test_a_new_rubric_is_given_a_source_and_drafts_from_it(server, cli):
         "question",
     )
     assert cli("check", "kit/rubric.yaml").code == 0
+    assert "author_question" in cli("costs", "--format", "json").out
 
 
 def test_a_document_is_shown_as_text_and_a_bad_one_is_named():

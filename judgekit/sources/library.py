@@ -12,7 +12,8 @@ from judgekit.rubric.lint import Finding
 from judgekit.rubric.model import Evidence, Rubric
 from judgekit.sources.documents import _FORMATS, Document, _files_in, read_document
 from judgekit.sources.evidence import _verified, source_path
-from judgekit.sources.quotes import Found, find_quote
+from judgekit.sources.locators import leads_to
+from judgekit.sources.quotes import Found, nearest_text, occurrences
 
 SUFFIXES = tuple(_FORMATS)
 
@@ -79,11 +80,22 @@ class Library:
                 cause = f"cannot verify this quote from {evidence.source}: {error.problems[0].message}"
                 return Citation((Finding(("source",), cause),))
             if (document, evidence) not in self._cited:
-                found = find_quote(document, evidence.quote)
-                place = found if isinstance(found, Found) else found.nearest
+                meant = _meant(evidence, document)
+                place = meant or nearest_text(document, evidence.quote)
                 findings = tuple(_verified(evidence, document, ()))
-                self._cited[document, evidence] = Citation(findings, place, place is found)
+                self._cited[document, evidence] = Citation(findings, place, meant is not None)
             return self._cited[document, evidence]
+
+
+def _meant(evidence: Evidence, document: Document) -> Found | None:
+    """The same words may stand in many places, such as a sheet's rows. The locator says which."""
+    locator, first, near = (evidence.locator or "").strip(), None, None
+    for found in occurrences(document, evidence.quote or ""):
+        if not locator or found.locator == locator:
+            return found
+        first = first or found
+        near = near or (found if leads_to(locator, found, document.unit) else None)
+    return near or first
 
 
 def source_paths(rubric: Rubric, folder: Path) -> list[Path]:

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Coroutine
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from textual.worker import Worker
@@ -21,8 +22,8 @@ if TYPE_CHECKING:
     from judgekit.authoring.desk import Authors
     from judgekit.authoring.excerpt import Excerpt
 
-# It gets the module `authoring.single`, which is slow to import, on the other thread.
-_Work = Callable[[Any, "Authors", RunOptions], Coroutine[Any, Any, Question]]
+# It runs on the other thread, and so do its imports, which are slow.
+_Work = Callable[["Authors", RunOptions], Coroutine[Any, Any, Question]]
 
 
 @dataclass
@@ -74,34 +75,38 @@ class Drafts:
         self._panes.catch_up()
         rubric, index = self._changes.pop().undone(self._panes.rubric)
         self._panes.record(rubric, ("questions", index))
-        self._panes.keeper.save(self._panes.redraw)
+        self._save()
         return index
 
     def draft(self, excerpt: "Excerpt", difficulty: str) -> None:
         rubric = without_blank(self._panes.rubric)
-        self._start(
-            "Drafting a question",
-            None,
-            lambda single, authors, options: single.draft_question(
-                rubric, excerpt, authors, options, difficulty
-            ),
-        )
+
+        async def work(authors: "Authors", options: RunOptions) -> Question:
+            from judgekit.authoring.single import draft_question
+
+            return await draft_question(rubric, excerpt, authors, options, difficulty)
+
+        self._start("Drafting a question", None, work)
 
     def redraft(self, question: Question, comment: str) -> None:
         rubric, folder = self._panes.rubric, self._panes.folder
-        self._start(
-            f"Redrafting {question.id}",
-            question,
-            lambda single, *rest: single.redraft_question(rubric, question, comment, folder, *rest),
-        )
+
+        async def work(authors: "Authors", options: RunOptions) -> Question:
+            from judgekit.authoring.single import redraft_question
+
+            return await redraft_question(rubric, question, comment, folder, authors, options)
+
+        self._start(f"Redrafting {question.id}", question, work)
 
     def retest(self, question: Question) -> None:
         rubric = self._panes.rubric
-        self._start(
-            f"Testing {question.id}",
-            question,
-            lambda single, *rest: single.retest_question(rubric, question, *rest),
-        )
+
+        async def work(authors: "Authors", options: RunOptions) -> Question:
+            from judgekit.authoring.single import retest_question
+
+            return await retest_question(rubric, question, authors, options)
+
+        self._start(f"Testing {question.id}", question, work)
 
     def require_idle(self, question: Question | None = None) -> None:
         """With a question, only a job on that one is in the way."""
@@ -124,9 +129,12 @@ class Drafts:
     def _commit(self, rubric: Rubric, change: Change) -> int:
         self._changes.append(change)
         self._panes.keeper.history.record(rubric, ("questions", change.index))
-        self._panes.keeper.save(lambda: None)
-        self._panes.redraw()
+        self._save()
         return change.index
+
+    def _save(self) -> None:
+        """It may end in a question, such as whose version to keep, and the answer may load another rubric."""
+        self._panes.keeper.save(partial(self._panes.redraw, reload=True))
 
     def _start(self, title: str, question: Question | None, work: _Work) -> None:
         self.require_idle()
@@ -141,13 +149,12 @@ class Drafts:
 
         async def drafted() -> Question:
             from judgekit.api import choose_judges
-            from judgekit.authoring import single
             from judgekit.authoring.desk import Authors
             from judgekit.authoring.replies import Unfit
 
             (writer,) = choose_judges(model, None, workspace.api_base, workspace.price).panel
             try:
-                return await work(single, Authors(writer), RunOptions(db=workspace.store_path, notify=notify))
+                return await work(Authors(writer), RunOptions(db=workspace.store_path, notify=notify))
             except Unfit as unfit:
                 other = "comment" if job.question else "passage"
                 raise InputError(
@@ -185,7 +192,7 @@ class Drafts:
         # Work that the expert has yet to save is not saved behind their back.
         saving = not panes.keeper.unsaved
         panes.keeper.history.record(rubric, ("questions", index))
-        if saving:
-            panes.keeper.save(lambda: None)
         panes.redraw(reload=panes.page == ("questions", index))
+        if saving:
+            panes.keeper.save(panes.redraw)
         return news, index

@@ -139,9 +139,9 @@ class WriteScreen(Page):
     def _vet(self, index: int) -> None:
         from .vet_screen import VetScreen
 
-        def edit() -> None:
+        def edit(index: int) -> None:
             self.panes.came_from_vetting = True
-            self.panes.go((*self.panes.page, "question"))
+            self.panes.go(("questions", index, "question"))
 
         self.panes.came_from_vetting = False
         self.app.push_screen(VetScreen(self.panes, self.drafts, index, edit, self.action_sources))

@@ -6,15 +6,16 @@ from typing import ClassVar
 
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.containers import Container
-from textual.widgets import Input
+from textual.containers import Container, Horizontal
+from textual.events import MouseDown
+from textual.widgets import Input, Label
 
 from judgekit.authoring.choosing import DIFFICULTIES
 from judgekit.authoring.excerpt import Excerpt, source_name
 from judgekit.display import counted
 from judgekit.errors import FileProblems, InputError, JudgekitError, Problem
 from judgekit.rubric.model import Evidence
-from judgekit.rubric.places import with_value
+from judgekit.rubric.places import value_at, with_value
 from judgekit.sources.documents import Document
 from judgekit.sources.library import SUFFIXES, source_paths
 from judgekit.sources.passages import Passage
@@ -76,7 +77,8 @@ class SourcesScreen(Page):
     ]
     DEFAULT_CSS = """
     SourcesScreen {
-        & > Input { padding: 0 1; background: $foreground 8%; &:focus { background: $primary 22%; } }
+        & > Horizontal { height: 1; }
+        & Input { width: 1fr; background: $foreground 8%; &:focus { background: $primary 22%; } }
         & ToastRack { margin-bottom: 2; }
         &.-wide > Container { layout: horizontal; & > Pane { width: 1fr; } }
         &.-narrow.-picked RowTable { display: none; }
@@ -95,10 +97,12 @@ class SourcesScreen(Page):
         self._table.can_focus = False
 
     def body(self) -> ComposeResult:
-        yield self._query
+        yield Horizontal(Label(" Search: "), self._query)
         yield Container(self._table, self._passage)
 
     def on_mount(self) -> None:
+        if page := self._panes.page:
+            self.set_heading(f"Sources, for {value_at(self._panes.rubric, page).id} or a new question")
         if paths := source_paths(self._panes.rubric, self._panes.folder):
             self._read(paths)
         else:
@@ -106,11 +110,18 @@ class SourcesScreen(Page):
             self.action_add_source()
 
     def on_descendant_focus(self) -> None:
-        self.set_class(self.focused is self._passage and self._table.chosen is not None, "-picked")
+        if self._table.chosen is None:
+            self.action_search()
+        self.set_class(self.focused is self._passage, "-picked")
         self._draw()
 
     def on_input_changed(self) -> None:
         self._search()
+
+    def on_mouse_down(self, event: MouseDown) -> None:
+        """A click on the chosen row is Enter, which must pick it and not attach it."""
+        if self._table.display and event.screen_offset in self._table.region:
+            self.action_search()
 
     def on_click(self) -> None:
         self._draw()

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from judgekit.authoring.vetting import edited_since_tests
 from judgekit.display import counted
 from judgekit.rubric.lint import Finding
-from judgekit.rubric.model import DraftTest, DraftTestName, Evidence, Question
+from judgekit.rubric.model import DraftTest, DraftTestName, Evidence, Question, Rubric
 
 from ..paragraphs import Paragraph, Piece, marked, one_line, paragraph
 from .drawing import SIGNS, fitted
@@ -27,21 +27,23 @@ _TESTS: dict[DraftTestName, tuple[str, str, str]] = {
     "bare_pass": ("Bare pass", "it earned the gate and no more", "it did not earn the gate alone"),
     "near_miss": ("Near miss", "it was stopped at the gate", "this wrong answer passed the gate"),
 }
+_LIST_WIDTH = 29
 _OUTDATED = "The tests are out of date: it has been edited since."
 _UNTESTED = "It has not been tested."
 
 
-def standing(question: Question) -> list[Piece]:
-    """Nothing for a question that a person wrote."""
-    if (record := question.drafted) is None:
-        return []
-    if question.unvetted:
-        return [("Model-written, not yet vetted", "warn")]
-    return [(f"Model-written, vetted by {one_line(record.vetted_by or '', 40)}", "good")]
+def standing(question: Question) -> Paragraph:
+    if vetter := question.drafted and question.drafted.vetted_by:
+        return paragraph((f"Model-written, vetted by {one_line(vetter, 40)}", "good"))
+    return paragraph(("Model-written, not yet vetted", "warn"))
 
 
 def headlines(question: Question, findings: Sequence[Finding]) -> Iterator[Paragraph]:
     """What to know before deciding."""
+    for finding in sorted(findings, key=lambda finding: finding.severity):
+        yield paragraph(
+            SIGNS[finding.severity], one_line(reworded(finding).split(" The nearest text")[0]), hang=2
+        )
     tests = question.drafted.tests if question.drafted else []
     if not tests or edited_since_tests(question):
         yield paragraph(("? ", "warn"), _OUTDATED if tests else _UNTESTED, (" t runs them.", "muted"))
@@ -50,10 +52,6 @@ def headlines(question: Question, findings: Sequence[Finding]) -> Iterator[Parag
     else:
         names = ", ".join(_TESTS[test.name][0].lower().removesuffix(" in other words") for test in tests)
         yield paragraph(("✓ ", "good"), f"Tests passed: {names}.", hang=2)
-    for finding in sorted(findings, key=lambda finding: finding.severity):
-        yield paragraph(
-            SIGNS[finding.severity], one_line(reworded(finding).split(" The nearest text")[0]), hang=2
-        )
 
 
 def tests(question: Question, total: int) -> Iterator[Paragraph]:
@@ -86,7 +84,7 @@ def draft(question: Question) -> Iterator[Paragraph]:
         yield paragraph((kind, "key"), part.credit_if, hang=2)
         for miss in part.fail_examples:
             yield paragraph(("Not: ", "muted"), miss, indent=2)
-    others = {
+    others: dict[str, Sequence[str | None]] = {
         "Reference": [question.reference],
         "Principle": [question.principle],
         "Also accept": question.accept,
@@ -117,12 +115,19 @@ def source(
         yield from _passage(group[0], {each: known[each] for each in group if each in known}, new)
 
 
-def listed(question: Question) -> str:
-    return fitted(f"{question.id}: {question.title or question.question}", 29)
+def listed(rubric: Rubric, shown: Question) -> Iterator[Paragraph]:
+    """Every draft, tagged with its index."""
+    for index, question in enumerate(rubric.questions):
+        if question.drafted:
+            title = fitted(f"{question.id}: {question.title or question.question}", _LIST_WIDTH)
+            sign: Piece = "  " if question.unvetted else ("✓ ", "good")
+            yield paragraph(sign, (title, "chosen" if question is shown else "plain"), tag=str(index))
 
 
 def cited(question: Question) -> str:
-    return one_line("; ".join(dict.fromkeys(each.locator or each.source for each in question.evidence)))
+    """The place comes first, since a narrow pane cuts the end."""
+    places = ((each.locator, each.source.rpartition("/")[2]) for each in question.evidence)
+    return one_line("; ".join(dict.fromkeys(", ".join(filter(None, place)) for place in places)))
 
 
 def _passage(
@@ -142,9 +147,10 @@ def _passage(
             ("This quote is not in it: " if is_absent else "Not verified: ", "bad"), evidence.quote or ""
         )
         if place:
-            yield paragraph()
-            yield paragraph((f"The nearest text ({place.locator}):", "key"))
-    if place and place.passage:
+            yield paragraph((f"The nearest text ({place.locator}): ", "key"), (place.text, "mark"))
+        if place and place.passage:
+            yield paragraph("\n", (place.passage.text, "muted"))
+    elif place and place.passage:
         spans = {own: each.place.span for own, each in citations.items() if each.place and each.place.span}
         yield marked(place.passage.text, spans.values(), [spans[each] for each in new if each in spans])
     elif place:

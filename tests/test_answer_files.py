@@ -122,6 +122,7 @@ def test_values_are_kept_as_typed():
         ("a.jsonl", '{"question_id": "Q1", "answer": "\\ud83d"}', "a.jsonl:1: .*surrogate"),
         ("a.jsonl", '{"question_id": "Q1", "answer": "x", "error": "timeout"}', "'agent' or 'provider'"),
         ("a.jsonl", '{"question_id": "Q1", "answer": "x", "cost_usd": "cheap"}', "not a plain number"),
+        ("a.jsonl", '{"question_id": "Q1", "answer": "x", "transcript": "a\\u0000"}', "a.jsonl:1: .*a path"),
         ("a.jsonl", "", "no answers"),
         ("a.json", '[\n{"question_id": "Q1", "answer": "x"},\n7]', "a.json:3: .*JSON object"),
         ("a.json", '[{"question_id": "Q1", "answer": "x"},', "cut short"),

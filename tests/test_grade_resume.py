@@ -221,3 +221,20 @@ def test_a_damaged_store_is_named_as_such(grade, cli):
     Path("judgekit.db").write_bytes(data[: len(data) // 2].ljust(len(data), b"\xff"))
     for ran in (cli("report"), grade(numbered(61))):
         assert ran.code and "malformed" in ran.err
+
+
+def test_a_low_limit_on_open_files_loses_no_reply(grade, server):
+    resource = pytest.importorskip("resource")
+    server.script = lambda call: time.sleep(0.5) or call.marks()
+    before = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (64, before[1]))
+    try:
+        ran = grade(numbered(80), "--concurrency", 80)
+    finally:
+        resource.setrlimit(resource.RLIMIT_NOFILE, before)
+    assert (ran.code, len(server.calls)) == (0, 80)
+
+
+@pytest.mark.parametrize("name", ["judgekit.db-wal", "judgekit.db-shm", "judgekit.db.lock"])
+def test_output_cannot_replace_a_file_that_belongs_to_the_store(grade, name):
+    assert grade(["a"], "--output", name).code == 2

@@ -59,6 +59,7 @@ def test_a_parameter_that_the_user_set_is_never_dropped(grade_with, server):
         ('[judges.a]\nmodel = "m"\nprice = [1, -2]\n', "judgekit.toml:3:"),
         ('[judges.a]\nmodel = "m"\nparameters = {api_key = "sk-secret"}\n', "api_key_env"),
         ('[judges.a]\nmodel = "m"\napi_key_env = "sk-secret"\n', "judgekit.toml:3:"),
+        ('[judges.a]\nmodel = "m"\nparameters = {version = 2026-01-01}\n', "judgekit.toml:3:"),
         ("default_judge = local\n", "judgekit.toml:1: error: this is not valid TOML"),
     ],
 )

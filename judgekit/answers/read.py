@@ -63,7 +63,10 @@ def _read(path: Path, layout: Columns, encoding: str | None) -> Iterator[Placed]
     for row in read_table(path, layout, encoding):
         cells = {"system": path.stem, **row.cells}
         if isinstance(cells.get("transcript"), str) and cells["transcript"].strip():
-            cells["transcript"] = str((path.parent / cells["transcript"]).resolve())
+            try:
+                cells["transcript"] = str((path.parent / cells["transcript"]).resolve())
+            except (ValueError, OSError, RuntimeError):
+                raise FileProblems.at(path, row.line, "`transcript` must be a path.") from None
         yield str(path), row.line, _parsed(str(path), row.line, cells)
     if row is None:
         raise FileProblems.at(path, None, "the file holds no answers.")

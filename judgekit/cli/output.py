@@ -34,7 +34,9 @@ def check_output(output: Path | None, *inputs: Path) -> None:
         return
     if output.is_dir() or not output.parent.is_dir():
         raise FileProblems.at(output, None, "--output must name a file in a folder that exists.")
-    if any(output.resolve() == path.resolve() for path in inputs) or (output.is_file() and is_store(output)):
+    # Beside a store are its log and its lock.
+    taken = {f"{path.resolve()}{suffix}" for path in inputs for suffix in ("", "-wal", "-shm", ".lock")}
+    if str(output.resolve()) in taken or (output.is_file() and is_store(output)):
         raise FileProblems.at(
             output, None, "--output would overwrite a store or an input. Name another file."
         )

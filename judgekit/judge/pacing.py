@@ -2,17 +2,32 @@
 
 import asyncio
 import math
+import sys
 import time
 from collections import deque
+from contextlib import suppress
 
 from judgekit.judge.halt import Halt
 
 FIRST_LIMIT = 8
 MOST_AT_ONCE = 512
 
+_OPEN_FILES = 8192
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.25, 30.0
 # Below this, a change in latency is this process's own noise.
 _JITTER_SECONDS = 0.05
+
+
+def allow_many_sockets() -> None:
+    """Each call holds a socket, and macOS allows a process 256 files until it asks for more."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        wanted = _OPEN_FILES if hard == resource.RLIM_INFINITY else min(hard, _OPEN_FILES)
+        if 0 <= soft < wanted:
+            with suppress(ValueError, OSError):
+                resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
 
 
 class Pacer:

@@ -12,7 +12,7 @@ from judgekit.hashing import digest
 from judgekit.judge.budget import Budget
 from judgekit.judge.halt import Halt
 from judgekit.judge.options import RunOptions
-from judgekit.judge.pacing import Pacer, Slot
+from judgekit.judge.pacing import Pacer, Slot, allow_many_sockets
 from judgekit.providers.call import CallFailed, Fault, Reply, Request
 from judgekit.providers.connect import Connection
 from judgekit.store import ledger
@@ -116,6 +116,7 @@ class Runner:
             self._shared.halt.check()
             if not self._prepared:
                 self._prepared = True
+                allow_many_sockets()
                 try:
                     await self.connection.provider.prepare()
                 except CallFailed as failed:

@@ -1,5 +1,6 @@
 """Naming a judge: on the command line, in code, or in judgekit.toml."""
 
+import json
 import re
 import tomllib
 from pathlib import Path
@@ -70,6 +71,10 @@ class Judge(BaseModel):
         for name in parameters.keys() & {"max_tokens", "max_completion_tokens"}:
             if type(parameters[name]) is not int or parameters[name] < 1:
                 raise ValueError(f"{name} must be a whole number above 0")
+        try:
+            json.dumps(parameters, allow_nan=False)
+        except TypeError:
+            raise ValueError("each must be a JSON value. Put quotes around a date") from None
         return parameters
 
     @model_validator(mode="after")

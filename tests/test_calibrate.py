@@ -184,6 +184,16 @@ def test_an_answer_to_read_is_listed_once_with_all_its_differences(calibrate):
     assert text.count("lucky") == 1 and all(f"on {name}" in " ".join(text.split()) for name in FULL)
 
 
+def test_one_run_is_measured_on_its_own_answers_and_other_labels_are_not_called_stale(cli, server, calibrate):
+    answers = write_answers([{"question_id": "Q1", "system": name, "answer": name} for name in "xyz"])
+    cli("grade", write_rubric(), answers, *server.options)
+    merge(write_rows([row for name in "xyz" for row in rows("one", [FULL], system=name)]))
+    server.script = lambda call: call.prefers("A=B")
+    cli("compare", "rubric.yaml", answers, "--systems", "x,y", "--run", "pairs", *server.options)
+    found = calibrate(None, "--run", "pairs").json
+    assert (found["kind"], found["left_out"]["stale"]) == ("pairwise", 0)
+
+
 def test_one_disagreement_is_no_length_bias(calibrate):
     # The only two wrong answers are the shortest and the longest, and the judge passes the longer.
     people = [FAIL, *[FULL] * 18, FAIL]

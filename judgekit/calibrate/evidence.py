@@ -9,7 +9,7 @@ from judgekit.answers.model import Answer
 from judgekit.calibrate.judged import Judged, judges_in_labels, judges_in_runs
 from judgekit.calibrate.label_files import read_label_file, refuse
 from judgekit.calibrate.matching import Matcher
-from judgekit.calibrate.subjects import Subjects
+from judgekit.calibrate.subjects import Name, Subjects
 from judgekit.errors import FileProblems, InputError, Problem, did_you_mean
 from judgekit.rubric.model import Rubric
 from judgekit.store.database import Store
@@ -69,6 +69,8 @@ def gather(
 
     stored = standing_labels(store, "rubric = ?", [rubric.name])
     stored += standing_labels(store, "rubric = ?", [rubric.name], blind_only=True)
+    if run:
+        stored = [label for label in stored if subjects.named(_name_of(label))]
     stale = {
         label.slot
         for label in stored
@@ -91,6 +93,11 @@ def gather(
     judges = judges_in_runs(store, runs, truth) + [judge for judge in models if judge.name != against]
     left_out = replace(left_out, not_blind=sum(not label.blind for label in people))
     return Evidence(rubric, subjects, dict(truth), _named_apart(judges), left_out, against)
+
+
+def _name_of(label: Label) -> Name:
+    systems = sorted(filter(None, (label.system, label.other_system)))
+    return label.rubric, label.question_id, tuple(systems), label.trial
 
 
 def _in_files(

@@ -87,13 +87,12 @@ class Calibration:
 
 def calibrate_run(store: Store, run: Run) -> Calibration:
     """One run against the store's labels. `judges[0]` is the run's judge, and has a `sentence` to show."""
-    evidence = gather(store, rubric_of(store, run), run=run)
-    return _measured(evidence, Cells(evidence, pairs=run.kind == "pairwise"), DEFAULT_BAR)
+    return calibrations(gather(store, rubric_of(store, run), run=run), run=run)[0]
 
 
-def calibrations(evidence: Evidence, bar: float = DEFAULT_BAR) -> list[Calibration]:
-    """One for single answers and one for pairs, where there are labels on both."""
-    both = [Cells(evidence, pairs=pairs) for pairs in (False, True)]
+def calibrations(evidence: Evidence, bar: float = DEFAULT_BAR, run: Run | None = None) -> list[Calibration]:
+    """One for single answers and one for pairs, where there are labels on both. A run has only its own kind."""
+    both = [Cells(evidence, pairs=pairs) for pairs in ([run.kind == "pairwise"] if run else [False, True])]
     return [_measured(evidence, cells, bar) for cells in [each for each in both if each.subjects] or both[:1]]
 
 

@@ -67,19 +67,20 @@ def calibrate(
     rubric = load_rubric(rubric_path)
     given = load_answers(rubric, *answers or [], columns=parse_columns(column), encoding=encoding)
     with Store.if_present(db) if labels and run is None else Store(db) as store:
+        chosen = find_run(store, run) if run else None
         evidence = gather(
             store,
             rubric,
             answers=given,
             label_paths=labels or [],
-            run=find_run(store, run) if run else None,
+            run=chosen,
             against=against,
             encoding=encoding,
         ).only(judge or [])
         if fit is not None:
             _fit(store, evidence, fit, format, output)
             return
-        found = calibrations(evidence, DEFAULT_BAR if fail_under is None else fail_under)
+        found = calibrations(evidence, DEFAULT_BAR if fail_under is None else fail_under, chosen)
     quoting = with_answers or chosen_form(format, output) == Form.table
     print_document(
         lambda: calibration_json(found, with_answers),

@@ -10,7 +10,9 @@ from judgekit.review.queue import reasons, review_queue
 from judgekit.review.quotes import quote_spans
 from judgekit.review.ruling import rule_on_answer, uphold
 from judgekit.store.database import Store
+from judgekit.store.labels import exposures
 from judgekit.store.runs import find_run
+from judgekit.store.samples import drawable
 
 
 @pytest.fixture(autouse=True)
@@ -99,13 +101,27 @@ def test_the_overview_is_the_same_whatever_a_hidden_answers_verdict(grade, text)
     assert (found.flagged, found.unscored, found.hidden, found.to_label) == (1, 0, 1, 1)
 
 
-def test_an_answer_to_label_is_hidden_under_a_changed_rubric_too(grade):
+def test_a_verdict_under_a_changed_rubric_spoils_a_label_on_the_old_set_too(grade):
     grade(["doubtful"])
     set_aside_for_labels(1)
     grade(["doubtful"], rubric=RUBRIC.replace("steam expands", "steam swells"))
     with Store("judgekit.db") as store:
         (waiting,) = review_queue(store)
-        assert waiting.run_id == 2 and Blindfold(store, "ana").covers(waiting)
+        blindfold = Blindfold(store, "ana")
+        assert waiting.run_id == 2 and not blindfold.covers(waiting)
+        blindfold.record(store, [waiting])
+        old = drawable(store, 1)[0].seen
+        assert {each.seen for each in exposures(store)} == {old, waiting.seen}
+
+
+def test_a_pair_is_hidden_while_one_of_its_answers_waits_for_a_label(cli, server):
+    compare_with_a_flip(cli, server)
+    server.script = by_text
+    cli("grade", "rubric.yaml", "answers.jsonl", *server.options)
+    cli("sample", "--size", 1)
+    with Store("judgekit.db") as store:
+        (pair,) = review_queue(store)
+        assert Blindfold(store, "ana").covers(pair)
 
 
 @pytest.mark.parametrize(

@@ -298,6 +298,16 @@ def test_a_verdict_seen_on_one_answer_spoils_a_pair_drawn_later(grade, cli, serv
     assert [(label.verdict, label.blind) for label in labels()] == [("A=B", False)]
 
 
+def test_nobody_is_asked_to_label_a_text_that_has_since_been_replaced(drawn, grade):
+    drawn(["old one", "kept", "old two"])
+    grade(["new one", "kept", "new two"])
+    with labelling() as ui:
+        assert "Label 1 of 1" in ui.text and "kept" in ui.text
+    grade(["new one", "replaced too", "new two"])
+    with labelling() as ui:
+        assert "Draw a set from the latest run" in ui.text
+
+
 def test_a_second_set_follows_the_first(drawn):
     drawn(1)
     drawn(["another rubric's"], RUBRIC.replace("kilns", "ovens"))

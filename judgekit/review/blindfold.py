@@ -4,9 +4,10 @@ from collections.abc import Iterable
 from typing import Protocol
 
 from judgekit.review.cases import Case
+from judgekit.review.versions import worth_labelling
 from judgekit.store.database import Store
 from judgekit.store.labels import Exposure, add_exposures, exposures, labelled_by
-from judgekit.store.samples import Drawn, all_samples, sample_items
+from judgekit.store.samples import Drawn, Sample, all_samples, sample_items
 
 
 class Judged(Protocol):
@@ -20,11 +21,16 @@ class Judged(Protocol):
     def other_answer_id(self) -> int | None: ...
 
 
-def still_to_label(store: Store, rater: str | None) -> list[Drawn]:
-    """What waits for this person in each run's latest calibration set. With no name, all of it."""
+def latest_sets(store: Store) -> list[Sample]:
+    """Each run's latest calibration set, the newest first."""
     latest = {sample.run_id: sample for sample in reversed(all_samples(store))}
+    return sorted(latest.values(), key=lambda sample: -sample.id)
+
+
+def still_to_label(store: Store, rater: str | None) -> list[Drawn]:
+    """What waits for this person. With no name, all that is worth labelling."""
     done = labelled_by(store, rater)
-    drawn = {each.seen: each for sample in latest.values() for each in sample_items(store, sample)}
+    drawn = {each.seen: each for sample in latest_sets(store) for each in worth_labelling(store, sample)}
     return [each for seen, each in drawn.items() if seen not in done]
 
 
@@ -37,8 +43,10 @@ class Blindfold:
         spoilt = {each.seen for each in exposures(store, "rater = ?", [rater])}
         waiting = [each for each in still_to_label(store, rater) if each.seen not in spoilt]
         self._seens = {each.seen for each in waiting}
+        self._answer_ids = {answer_id for each in waiting for answer_id in each.shown_answer_ids}
         self._seens_by_answer: dict[int | None, list[str]] = {}
-        for each in waiting:
+        # What is stale is not hidden, but may still be labelled on a sheet, so a sight of it is recorded.
+        for each in (each for sample in latest_sets(store) for each in sample_items(store, sample)):
             for answer_id in each.shown_answer_ids:
                 self._seens_by_answer.setdefault(answer_id, []).append(each.seen)
 
@@ -48,9 +56,9 @@ class Blindfold:
         return 0 if self._lifted else len(self._seens)
 
     def covers(self, judged: Judged) -> bool:
-        by_answer = self._seens_by_answer
         return not self._lifted and (
-            judged.seen in self._seens or judged.answer_id in by_answer or judged.other_answer_id in by_answer
+            judged.seen in self._seens
+            or not self._answer_ids.isdisjoint((judged.answer_id, judged.other_answer_id))
         )
 
     def record(self, store: Store, shown: Iterable[Judged | Case]) -> None:

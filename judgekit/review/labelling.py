@@ -13,6 +13,7 @@ from judgekit.errors import InputError
 from judgekit.outcome import storable
 from judgekit.review.cases import Case
 from judgekit.review.labelling_forms import AnswerForm, Form, PairForm
+from judgekit.review.versions import worth_labelling
 from judgekit.rubric.model import Rubric
 from judgekit.store.answers import stored_answer
 from judgekit.store.database import Store, now
@@ -27,7 +28,7 @@ from judgekit.store.labels import (
 )
 from judgekit.store.results import Result
 from judgekit.store.runs import all_runs, rubric_of
-from judgekit.store.samples import Drawn, Sample, sample_items
+from judgekit.store.samples import Drawn, Sample
 
 _BREAK_SECONDS = 900
 _PACE_OVER = 20
@@ -66,7 +67,7 @@ class Sitting:
         self.store, self.rater = store, storable(rater)
         (self.run,) = all_runs(store, "id = ?", [sample.run_id])
         self.rubric = rubric_of(store, self.run)
-        self.items = sample_items(store, sample)
+        self.items = worth_labelling(store, sample)
         expose_pairs(store, self.rubric, self.items)
         self.labels = self._standing()
         self.position = 0

@@ -2,10 +2,12 @@
 
 from dataclasses import dataclass
 
-from judgekit.review.blindfold import still_to_label
+from judgekit.review.blindfold import latest_sets
+from judgekit.review.versions import worth_labelling
 from judgekit.store.database import Store
+from judgekit.store.labels import labelled_by
 from judgekit.store.runs import Run, all_runs
-from judgekit.store.samples import Sample, all_samples, latest_sample, sample_items
+from judgekit.store.samples import Sample, latest_sample
 
 PACK = "pack"
 """The setting that marks a run as a pack's."""
@@ -15,15 +17,10 @@ _SIZES = (20, 50, 100, 200)
 
 def next_set(store: Store, rater: str) -> Sample | None:
     """The latest that has work left for this person, or else the latest of all."""
-    waiting = {each.seen for each in still_to_label(store, rater)}
-    samples = all_samples(store)
-    current = {sample.run_id: sample for sample in reversed(samples)}.values()
-    unfinished = (
-        sample
-        for sample in samples
-        if sample in current and any(each.seen in waiting for each in sample_items(store, sample))
-    )
-    return next(unfinished, samples[0] if samples else None)
+    done = labelled_by(store, rater)
+    sets = [(sample, items) for sample in latest_sets(store) if (items := worth_labelling(store, sample))]
+    unfinished = (sample for sample, items in sets if any(each.seen not in done for each in items))
+    return next(unfinished, sets[0][0] if sets else None)
 
 
 @dataclass(frozen=True)

@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
-from judgekit.review.blindfold import Blindfold, still_to_label
+from judgekit.review.blindfold import Blindfold, latest_sets, still_to_label
 from judgekit.review.queue import review_queue
+from judgekit.review.versions import worth_labelling
 from judgekit.store.database import Store
 from judgekit.store.runs import Run, all_runs
-from judgekit.store.samples import all_samples
 
 
 @dataclass(frozen=True)
@@ -30,5 +30,5 @@ def overview(store: Store, rater: str | None, *, lifted: bool = False) -> Overvi
         unscored=unscored,
         hidden=blindfold.size,
         to_label=len(still_to_label(store, rater)),
-        has_sample=bool(all_samples(store)),
+        has_sample=any(worth_labelling(store, sample) for sample in latest_sets(store)),
     )

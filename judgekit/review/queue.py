@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from judgekit.outcome import Cause, FlagKind, Outcome, Unscored
+from judgekit.review.versions import name_of
 from judgekit.store.database import Store
 from judgekit.store.rulings import ruled_seens
 from judgekit.store.runs import Run, all_runs
@@ -22,7 +23,6 @@ _CAUSES: dict[Cause, str] = {
     "panel": "the panel did not agree",
     "missing": "there is no answer",
 }
-_UNNAMED_SYSTEM = "default"
 _ROW = "items.id, run_id, seen, question_id, system, other_system, trial, answer_id, other_answer_id"
 
 
@@ -96,17 +96,8 @@ def _superseded(store: Store, latest_first: list[Run], waiting: list[Waiting]) -
             )
             for row in rows:
                 seen, is_judged = row[2], row[-1]
-                for each in by_name.get(_name(*row[3:9]), ()):
+                for each in by_name.get(name_of(*row[3:9]), ()):
                     if is_judged or seen != each.seen:
                         yield each.item_id
         for each in by_run.get(run.id, ()):
-            by_name.setdefault(_name(*each[3:9]), []).append(each)
-
-
-def _name(
-    question_id: str, system: str, other_system: str | None, trial: int, answer_id: int, other_id: int | None
-) -> object:
-    # Answers that come one at a time, from code, share a name without being versions of one another.
-    if system == _UNNAMED_SYSTEM or (system, other_system) == ("A", "B"):
-        return (answer_id, other_id)
-    return (question_id, trial, system if other_system is None else frozenset((system, other_system)))
+            by_name.setdefault(name_of(*each[3:9]), []).append(each)

@@ -108,6 +108,17 @@ def grade(cli, server):
     return run
 
 
+@pytest.fixture(params=["api-base", "litellm"])
+def grade_by_each_route(request, cli, server, monkeypatch):
+    """Like `grade`, once through --api-base and once through litellm."""
+    monkeypatch.setenv("OPENAI_BASE_URL", server.url)
+    monkeypatch.setenv("OPENAI_API_KEY", "sk-for-the-loopback")
+    judge = server.options if request.param == "api-base" else ["--judge", "openai/unlisted"]
+    return lambda answers, *more: cli(
+        "grade", write_rubric(), write_answers(answers), *judge, "--format", "json", *more
+    )
+
+
 @pytest.fixture
 def quick_retries(monkeypatch):
     monkeypatch.setattr("judgekit.judge.runner.BACKOFF_SECONDS", (0.02, 0.02, 0.02))

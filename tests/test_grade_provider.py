@@ -8,21 +8,15 @@ from email.utils import formatdate
 from pathlib import Path
 
 import pytest
-from samples import numbered, write_answers, write_rubric
+from samples import numbered
 from scripted import Response, completion, refusal
 
 pytestmark = pytest.mark.usefixtures("quick_retries")
 
 
-@pytest.fixture(params=["api-base", "litellm"])
-def grade(request, cli, server, monkeypatch):
-    """Each fault is met both ways."""
-    monkeypatch.setenv("OPENAI_BASE_URL", server.url)
-    monkeypatch.setenv("OPENAI_API_KEY", "sk-for-the-loopback")
-    judge = server.options if request.param == "api-base" else ["--judge", "openai/unlisted"]
-    return lambda answers, *more: cli(
-        "grade", write_rubric(), write_answers(answers), *judge, "--format", "json", *more
-    )
+@pytest.fixture
+def grade(grade_by_each_route):
+    return grade_by_each_route
 
 
 @pytest.mark.parametrize("retry_after", [lambda: "1", lambda: formatdate(time.time() + 2, usegmt=True)])

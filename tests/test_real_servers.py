@@ -12,6 +12,11 @@ from scripted import Response, completion, refusal
 pytestmark = pytest.mark.usefixtures("quick_retries")
 
 
+@pytest.fixture
+def grade(grade_by_each_route):
+    return grade_by_each_route
+
+
 def valid(call, finish_reason="stop", **changes):
     return completion(json.dumps(call.marks()), finish_reason, **changes)
 
@@ -43,14 +48,6 @@ def test_a_call_cut_off_on_its_way_back_counts_against_the_budget(grade, server,
 def test_a_draft_at_the_end_of_an_unfinished_reply_is_no_score(grade, server, reason):
     server.script = lambda call: completion(f"A first thought: {json.dumps(call.marks())}", reason)
     assert grade(["a"]).system["scored"] == 0
-
-
-def test_litellm_does_not_hide_that_a_reply_is_unfinished(cli, server, monkeypatch):
-    monkeypatch.setenv("OPENAI_BASE_URL", server.url)
-    monkeypatch.setenv("OPENAI_API_KEY", "sk-for-the-loopback")
-    server.script = lambda call: valid(call, "abort")
-    ran = cli("grade", write_rubric(), write_answers(["a"]), "--judge", "openai/unlisted", "--format", "json")
-    assert ran.system["scored"] == 0
 
 
 def test_a_key_is_scrubbed_whatever_its_variable_is_called(cli, server, monkeypatch):
@@ -98,7 +95,7 @@ def test_a_server_that_is_loading_its_model_is_waited_for(grade, server):
 
 
 def test_a_wait_named_only_in_the_message_is_kept(grade, server):
-    gemini = Response([{"error": {"code": 429, "message": "Quota exceeded.\nPlease retry in 0.8s."}}], 429)
+    gemini = refusal(429, "Quota exceeded.\nPlease retry in 0.8s.")
     server.script = lambda call: gemini if len(server.calls) == 1 else call.marks()
     assert grade(["a"]).system["scored"] == 1
     assert server.calls[1].at - server.calls[0].at >= 0.8

@@ -89,9 +89,7 @@ class Pacer:
             self._floor = max(self.limit // 2, 1)
             # A spent allowance refuses everything until it renews. That is one setback, however long it lasts.
             if self._pause == _FIRST_PAUSE:
-                self._setbacks += 1
-                self._rounds_to_rest = min(2**self._setbacks, 32)
-                self._doubles_to = self._floor
+                self._set_back(self._floor)
             retry_after = retry_after or self._pause
             self._pause = min(self._pause * 2, _LONGEST_PAUSE)
         # The calls that were accepted measure the provider's room.
@@ -100,8 +98,13 @@ class Pacer:
 
     def timed_out(self, started: float) -> None:
         if started >= self._changed_at:
-            self._doubles_to = 0
+            self._set_back(0)
             self._set_limit(self.limit // 2)
+
+    def _set_back(self, doubles_to: int) -> None:
+        self._setbacks += 1
+        self._rounds_to_rest = min(2**self._setbacks, 32)
+        self._doubles_to = doubles_to
 
     def _end_round(self) -> None:
         latency = sum(self._latencies) / len(self._latencies)

@@ -12,7 +12,7 @@ from urllib.request import getproxies, proxy_bypass
 
 from judgekit.providers.call import CallFailed, Fault, Reply, Request
 from judgekit.providers.chat import Parameters, read_completion
-from judgekit.providers.faults import failure, scrubbed
+from judgekit.providers.faults import error_text, failure, scrubbed
 
 if TYPE_CHECKING:
     from aiohttp import ClientSession
@@ -61,7 +61,7 @@ class Compatible:
         status = response.status if response.status != 200 else _status_within(body)
         if status != 200 or body is None:
             advice = f"Set {self._key_variable} to a key for this server."
-            said = _error_text(body, text)
+            said = error_text(body and body.get("error")) or text
             failed = failure(status, said, response.headers.get("Retry-After"), advice, self._key)
             raise self._parameters.reconsidered(failed, said, request, sent)
         return read_completion(body, request, sent)
@@ -97,13 +97,3 @@ def _status_within(body: dict[str, Any] | None) -> int:
         return 200
     code = error.get("code") if isinstance(error, dict) else None
     return code if isinstance(code, int) and code >= 400 else 502
-
-
-def _error_text(body: dict[str, Any] | None, text: str) -> str:
-    error = body.get("error") if body else None
-    if isinstance(error, dict) and error.get("message"):
-        # OpenRouter passes the provider's own error on as `raw`. The other fields can echo the answer.
-        wrapped = error["metadata"].get("raw") if isinstance(error.get("metadata"), dict) else None
-        details = dict.fromkeys(map(str, filter(None, [*map(error.get, ("code", "type", "param")), wrapped])))
-        return " ".join([str(error["message"]), *(f"[{each}]" for each in details if not each.isdigit())])
-    return text

@@ -62,6 +62,16 @@ def failure(
     return CallFailed(Fault.REJECTED, said)
 
 
+def error_text(error: object) -> str | None:
+    """What a response's `error` object says. Its other fields are left out, since they can echo the answer."""
+    if not (isinstance(error, dict) and error.get("message")):
+        return None
+    # OpenRouter passes the provider's own error on as `raw`.
+    wrapped = error["metadata"].get("raw") if isinstance(error.get("metadata"), dict) else None
+    details = dict.fromkeys(map(str, filter(None, [*map(error.get, ("code", "type", "param")), wrapped])))
+    return " ".join([str(error["message"]), *(f"[{each}]" for each in details if not each.isdigit())])
+
+
 def is_moderation(body: str) -> bool:
     """Such a refusal is about one answer, and may quote it, so its other words mean nothing."""
     return bool(_MODERATED.search(body))

@@ -2,12 +2,13 @@
 
 import os
 import re
+from collections.abc import Iterator
 from typing import Any
 
 from judgekit.errors import InputError
 from judgekit.providers.call import CallFailed, Fault, Reply, Request, Usage
 from judgekit.providers.chat import Parameters, read_completion
-from judgekit.providers.faults import failure, scrubbed
+from judgekit.providers.faults import error_text, failure, scrubbed
 
 # Left alone, the import fetches files from the network and loads whatever .env it finds.
 os.environ.setdefault("LITELLM_MODE", "PRODUCTION")
@@ -21,6 +22,7 @@ litellm.suppress_debug_info = True
 _ROOM_TO_REASON = 8192
 # The runner's deadline comes first.
 _NO_DEADLINE = 86_400
+_DROPPED_MIDWAY = {"ServerDisconnectedError", "ClientPayloadError", "RemoteProtocolError"}
 _ENDPOINT_VARIABLE = re.compile(r"_(API_BASE|BASE_URL|API_VERSION|ENDPOINT)$")
 
 
@@ -91,7 +93,9 @@ class Named:
                 raise CallFailed(
                     Fault.FATAL, f"litellm cannot call {self._model}: {scrubbed(str(error), key)}"
                 ) from None
-            raise self.parameters.reconsidered(self._failure(error, key), str(error), request, sent) from None
+            raise self.parameters.reconsidered(
+                self._failure(error, key), _said(error), request, sent
+            ) from None
         return read_completion(response.model_dump(warnings=False), request, sent)
 
     async def close(self) -> None:
@@ -107,6 +111,8 @@ class Named:
     def _failure(self, error: Any, key: str | None) -> CallFailed:
         if isinstance(error, litellm.ContextWindowExceededError):
             return CallFailed(Fault.TOO_LONG, scrubbed(str(error), key))
+        if any(type(cause).__name__ in _DROPPED_MIDWAY for cause in _causes(error)):
+            return CallFailed(Fault.TIMEOUT, scrubbed(str(error), key))
         headers = getattr(error, "litellm_response_headers", None) or {}
         variable = (
             self._key_variable or f"{self._provider.upper()}_API_KEY, or litellm's other variables for it"
@@ -115,10 +121,17 @@ class Named:
         status = (
             401 if re.search(r"Missing credentials|api_key client option", str(error)) else error.status_code
         )
-        # litellm keeps the provider's own code, such as insufficient_quota, only on the error that it wrapped.
-        code = getattr(error.__context__, "body", None) or ""
-        code = code.get("code") or "" if isinstance(code, dict) else ""
-        return failure(int(status), f"{error} {code}", headers.get("retry-after"), f"Check {variable}.", key)
+        return failure(int(status), _said(error), headers.get("retry-after"), f"Check {variable}.", key)
+
+
+def _causes(error: BaseException) -> Iterator[BaseException]:
+    while (cause := error.__context__) is not None:
+        yield (error := cause)
+
+
+def _said(error: Exception) -> str:
+    """litellm keeps the provider's own code, such as insufficient_quota, only on the error that it wrapped."""
+    return error_text(getattr(error.__context__, "body", None)) or str(error)
 
 
 def _facts_about(model: str) -> dict[str, Any]:

@@ -246,7 +246,9 @@ class VetScreen(Page):
         lines = [paragraph(self._news)] if self._news else []
         if job := self._drafts.job:
             lines.append(paragraph((f"{job}. ", "key"), ("Esc stops it. ", "muted"), one_line(job.notice)))
-        elif self._drafted and not unvetted(self._panes.rubric):
+        elif not self._drafted:
+            lines.append(paragraph(("s finds a passage to draft from.", "muted")))
+        elif not unvetted(self._panes.rubric):
             lines.append(paragraph(("Every draft is vetted. ", "good"), "Esc goes to the rubric."))
         self._view.say(lines)
 

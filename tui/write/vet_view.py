@@ -63,9 +63,7 @@ class VetView(Vertical):
         self._fill(self._news, lines)
 
     def show_nothing(self) -> None:
-        self._fill(
-            self._banner, [paragraph("This rubric has no drafted question. s finds a passage to draft from.")]
-        )
+        self._fill(self._banner, [paragraph("This rubric has no drafted question yet.")])
         self._source.border_subtitle = ""
         for pane in (self._list, self._draft, self._source, self._tests):
             self._fill(pane, [])

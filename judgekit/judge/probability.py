@@ -16,7 +16,7 @@ from judgekit.judge.probability_requests import Check, Poll, checks_of, comparis
 from judgekit.providers.call import CallFailed, Fault, Reply, Request
 from judgekit.rubric.model import Component
 
-VERSION = 2
+VERSION = 3
 DEFAULT_THRESHOLD = 0.5
 
 # Distances from a threshold, in log-odds, because a fitted threshold can lie close to 0 or 1.

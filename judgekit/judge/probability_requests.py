@@ -14,7 +14,7 @@ from judgekit.rubric.model import Component
 # How far the default model leans to each wording's first choice, in log-odds, on the tuning data.
 _GUIDE_LEAN = 1.75
 _CLAIM_LEAN = 0.25
-_CLAIM_LEAN_BESIDE_A_REFERENCE = 1.25
+_CLAIM_LEAN_BESIDE_A_REFERENCE = 1.0
 _PAIR_LEAN = 0.75
 
 _SHORTEST_GUIDE = 200
@@ -39,7 +39,7 @@ class Check:
 
 def checks_of(question: CompiledQuestion, component: Component, answer: Shown) -> list[Check]:
     marking = question.question
-    values = {"question": marking, "shown": answer, "fail_examples": component.fail_examples}
+    values = {"question": marking, "shown": answer, "component": component}
     reference = marking.reference if marking.question else answer.reference
     sees_reference = reference or marking.principle or marking.required_concepts
 

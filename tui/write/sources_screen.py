@@ -120,7 +120,7 @@ class SourcesScreen(Page):
 
     def on_mouse_down(self, event: MouseDown) -> None:
         """A click on the chosen row is Enter, which must pick it and not attach it."""
-        if self._table.display and event.screen_offset in self._table.region:
+        if self._table.display and self._table.region.contains_point(event.screen_offset):
             self.action_search()
 
     def on_click(self) -> None:

@@ -211,3 +211,8 @@ def test_rulings_reach_other_processes_while_a_grade_writes(grade, server, spawn
         ui.press("u")
         exported, _ = spawn("show", "first", "--flagged").communicate()
     assert exported.count(b"Flagged") == 1
+
+
+def test_the_guides_picture_fetches_nothing():
+    picture = (Path(__file__).parents[1] / "docs/images/review.svg").read_text(encoding="utf-8")
+    assert "<svg" in picture and "@font-face" not in picture and 'url("http' not in picture

@@ -15,7 +15,7 @@ from judgekit.sources.blocks import Block, Unit
 from judgekit.sources.outline import Outline
 from judgekit.sources.passages import Passage, cut_passages
 
-_FORMATS = {
+FORMATS = {
     suffix: name
     for name, suffixes in {
         "pdf": ".pdf",
@@ -65,7 +65,7 @@ def read_documents(paths: Iterable[str | PathLike[str]]) -> tuple[list[Document]
     documents, problems, seen = list[Document](), list[Problem](), set[str]()
     for given in map(Path, paths):
         is_folder = os.path.isdir(given)  # noqa: PTH112 - Path.is_dir raises on a name that is too long
-        files = list(_files_in(given, problems)) if is_folder else [given]
+        files = list(files_in(given, problems)) if is_folder else [given]
         if not files:
             problems.append(Problem(str(given), None, f"this folder has no documents. {_UNKNOWN_FORMAT}"))
         for path in files:
@@ -91,7 +91,7 @@ def read_document(path: Path) -> Document:
     """Raises FileProblems, saying what to do, if the file gives no text."""
     if not os.path.isfile(path):  # noqa: PTH113 - as above
         raise FileProblems.at(path, None, "there is no such file. Check its name.")
-    if path.suffix.lower() not in _FORMATS:
+    if path.suffix.lower() not in FORMATS:
         raise FileProblems.at(path, None, _UNKNOWN_FORMAT)
     if not path.stat().st_size:
         raise FileProblems.at(path, None, "it is empty. Save or download it again.")
@@ -109,7 +109,7 @@ def read_document(path: Path) -> Document:
 
 def _read(path: Path) -> tuple[Unit, Iterable[Block], Sequence[int]]:
     """Each reader brings its own library, so only the one in use is imported."""
-    match name := _FORMATS[path.suffix.lower()]:
+    match name := FORMATS[path.suffix.lower()]:
         case "pdf":
             from judgekit.sources.read_pdf import read_pdf
 
@@ -132,14 +132,14 @@ def _read(path: Path) -> tuple[Unit, Iterable[Block], Sequence[int]]:
             return "row", read_workbook(path) if name == "workbook" else read_delimited(path), ()
 
 
-def _files_in(folder: Path, problems: list[Problem]) -> Iterator[Path]:
+def files_in(folder: Path, problems: list[Problem]) -> Iterator[Path]:
     def refused(error: OSError) -> None:
         problems.append(Problem(str(error.filename), None, f"cannot read it: {error.strerror}."))
 
     for parent, folders, names in os.walk(folder, onerror=refused):
         folders[:] = sorted(name for name in folders if not _NOT_A_DOCUMENT.search(name))
         for path in (Path(parent, name) for name in sorted(names) if not _NOT_A_DOCUMENT.search(name)):
-            if path.suffix.lower() in _FORMATS:
+            if path.suffix.lower() in FORMATS:
                 yield path
             else:
                 problems.append(Problem(str(path), None, f"skipped: {_UNKNOWN_FORMAT}", "warning"))

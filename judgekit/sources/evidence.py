@@ -42,7 +42,7 @@ def evidence_findings(rubric: Rubric, folder: Path) -> Iterator[Finding]:
             )
             continue
         for at, evidence in entries:
-            yield from _verified(evidence, document, at)
+            yield from verified(evidence, document, at)
 
 
 def source_path(source: str, rubric: Rubric, folder: Path) -> Path:
@@ -57,7 +57,7 @@ def source_path(source: str, rubric: Rubric, folder: Path) -> Path:
     return given
 
 
-def _verified(evidence: Evidence, document: "Document", at: Location) -> Iterator[Finding]:
+def verified(evidence: Evidence, document: "Document", at: Location) -> Iterator[Finding]:
     from judgekit.sources.locators import leads_to
     from judgekit.sources.quotes import Missing, find_quote, occurrences
 

@@ -10,12 +10,12 @@ from threading import RLock
 from judgekit.errors import FileProblems, Problem
 from judgekit.rubric.lint import Finding
 from judgekit.rubric.model import Evidence, Rubric
-from judgekit.sources.documents import _FORMATS, Document, _files_in, read_document
-from judgekit.sources.evidence import _verified, source_path
+from judgekit.sources.documents import FORMATS, Document, files_in, read_document
+from judgekit.sources.evidence import source_path, verified
 from judgekit.sources.locators import leads_to
 from judgekit.sources.quotes import Found, nearest_text, occurrences
 
-SUFFIXES = tuple(_FORMATS)
+SUFFIXES = tuple(FORMATS)
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,7 @@ class Library:
         documents: list[Document] = []
         problems: list[Problem] = []
         for given in paths:
-            for path in _files_in(given, problems) if os.path.isdir(given) else [given]:  # noqa: PTH112
+            for path in files_in(given, problems) if os.path.isdir(given) else [given]:  # noqa: PTH112
                 try:
                     documents.append(self.document(path))
                 except FileProblems as error:
@@ -82,7 +82,7 @@ class Library:
             if (document, evidence) not in self._cited:
                 meant = _meant(evidence, document)
                 place = meant or nearest_text(document, evidence.quote)
-                findings = tuple(_verified(evidence, document, ()))
+                findings = tuple(verified(evidence, document, ()))
                 self._cited[document, evidence] = Citation(findings, place, meant is not None)
             return self._cited[document, evidence]
 

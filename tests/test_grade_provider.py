@@ -200,3 +200,13 @@ def test_one_answer_refused_for_its_content_stops_no_other(grade, server, status
     )
     system = grade(["bad", "good"], "--concurrency", 1).system
     assert (system["scored"], system["unscored"], len(server.calls)) == (1, 1, 2)
+
+
+def test_a_model_with_no_system_role_gets_the_instructions_from_the_user(grade, server, cli):
+    def script(call):
+        roles = [message["role"] for message in call.messages]
+        return call.marks() if roles == ["user"] else refusal(400, "System role not supported")
+
+    server.script = script
+    assert grade(numbered(12)).system["scored"] == 12
+    assert cli("export").rows[0]["attempts"][0]["parameters"]["system_role"] is False

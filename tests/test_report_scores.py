@@ -187,7 +187,7 @@ def test_blind_labels_on_a_sample_correct_the_mean_in_every_format(cli, server):
     assert (system["mean"], corrected["mean"], corrected["labels"]) == (10, pytest.approx(7, abs=0.1), 20)
     for form in ("table", "md", "html"):
         shown = words(cli("report", "--format", form))
-        assert f"20 labels of s count as {corrected['worth']}" in shown
+        assert f"20 labels of s as good as {corrected['worth']}" in shown
         assert f"{corrected['mean']:.1f} (" in shown
 
 

@@ -23,6 +23,9 @@ _REFUSALS = {
 _LIMIT_TOO_HIGH = re.compile(
     r"max_(completion_)?tokens\D{0,40}\d+.{0,80}?(at most|>|maximum( is| of)?|<=) ?(?P<most>\d+)", re.I
 )
+_NO_SYSTEM_ROLE = re.compile(
+    r"system (role|messages?|instructions?) (is |are )?not (supported|enabled)", re.I
+)
 _LEAST_ROOM = 300
 # Servers' own words for a reply that did not reach its end.
 _UNFINISHED = {
@@ -57,6 +60,9 @@ class Parameters:
         sent = {name: value for name, value in ours.items() if name not in self.refused}
         if not self._chosen.keys() & _LIMITS:
             sent[_LIMITS["max_tokens" in self.refused]] = self.reply_limit(request)
+        if "system" in self.refused and request.messages[0]["role"] == "system":
+            system, user, *rest = request.messages
+            sent["messages"] = [user | {"content": f"{system['content']}\n\n{user['content']}"}, *rest]
         return sent | dict(self._chosen)
 
     def reconsidered(
@@ -71,6 +77,12 @@ class Parameters:
             self._room_by_prompt_size[request.most_input_tokens] = room // 2
         elif failed.fault is not Fault.REJECTED or is_moderation(body):
             return failed
+        elif (
+            _NO_SYSTEM_ROLE.search(body)
+            and request.messages[0]["role"] == "system"
+            and "messages" not in sent
+        ):
+            self.refused.add("system")
         elif too_high and 0 < int(too_high["most"]) < room:
             self.most_tokens = int(too_high["most"])
         elif refused := [
@@ -105,6 +117,8 @@ def read_completion(body: Mapping[str, Any], request: Request, sent: Mapping[str
         name: _mapping(value).get("type") if name == "response_format" else value
         for name, value in sent.items()
     }
+    if recorded.pop("messages", None):
+        recorded["system_role"] = False
     return Reply(_text(text), _text(finish_reason), _text(body.get("model")), usage, parameters=recorded)
 
 

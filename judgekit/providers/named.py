@@ -82,11 +82,10 @@ class Named:
         try:
             response = await litellm.acompletion(
                 model=self._model,
-                messages=self._messages(request),
                 api_key=key,
                 max_retries=0,
                 timeout=_NO_DEADLINE,
-                **sent,
+                **{"messages": self._messages(request)} | sent,
             )
         except Exception as error:
             if not hasattr(error, "status_code"):

@@ -131,14 +131,14 @@ def _asides(figures: Graded) -> Iterator[Paragraph]:
 
 def _corrected_note(figures: Graded) -> Iterator[Paragraph]:
     worth = [
-        f"{counted(corrected.labels, 'label')} of {system.system} count as {corrected.worth:,}"
+        f"{counted(corrected.labels, 'label')} of {system.system} as good as {corrected.worth:,}"
         for system in in_order(figures)
         if (corrected := system.corrected)
     ]
     if worth:
         yield Paragraph(
             "Corrected means estimate what people would give, from blind labels on a random sample. "
-            f"What the labels are worth with the judge's help: {listed(worth, 3)}."
+            f"The judge's help makes {listed(worth, 3)}."
         )
 
 

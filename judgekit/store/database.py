@@ -105,7 +105,7 @@ def is_store(path: Path) -> bool:
     """SQLite reads the header, since closing a handle of our own would drop this process's locks on the file."""
     # `immutable` takes no lock and leaves no file beside it.
     try:
-        with closing(sqlite3.connect(f"{path.resolve().as_uri()}?immutable=1", uri=True)) as probe:
+        with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro&immutable=1", uri=True)) as probe:
             # Halfway through a checkpoint the file is shorter than its header says. This overlooks that.
             probe.execute("PRAGMA writable_schema = ON")
             return bool(probe.execute("PRAGMA application_id").fetchone()[0] == APPLICATION_ID)

@@ -120,7 +120,7 @@ class SourcesScreen(Page):
 
     def on_mouse_down(self, event: MouseDown) -> None:
         """A click on the chosen row is Enter, which must pick it and not attach it."""
-        if self._table.display and self._table.region.contains_point(event.screen_offset):
+        if self._table.display and self._table.region.contains(event.screen_x, event.screen_y):
             self.action_search()
 
     def on_click(self) -> None:

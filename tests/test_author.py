@@ -291,3 +291,9 @@ def test_the_summary_in_words(author):
     out = author(2, "--format", "table").out
     assert "Drafted 2 of 2 questions into rubric.yaml." in out
     assert "handbook.md: 2 questions from 8 passages, 2 of 8 sections" in out
+
+
+def test_a_variant_that_only_repeats_the_gate_is_left_out(author, server):
+    server.script = but("marking", lambda call: drafting(call) + "\nAccept: Heat is trapped.")
+    author(1)
+    assert written()[0].accept == ["Warmth for heat."]

@@ -126,7 +126,8 @@ def _marking(lines: Lines, brief: Brief, draft: Question) -> Question:
             'each "Point:" must be a reason from the answer that neither the gate nor the question states.',
         )
     marking = scheme(claims[: 1 + _MOST_POINTS], wrong, brief.rubric)
-    return draft.model_copy(update=marking | {"accept": lines.all("Accept")})
+    variants = [text for text in lines.all("Accept") if share_within(text, " ".join(claims)) < 1]
+    return draft.model_copy(update=marking | {"accept": variants})
 
 
 def scheme(claims: Sequence[str], wrong: str, rubric: Rubric) -> dict[str, object]:

@@ -11,11 +11,11 @@ from pathlib import Path
 from judgekit.rubric.model import Evidence, Question, Rubric
 from judgekit.sources.documents import Document
 from judgekit.sources.evidence import source_path
-from judgekit.sources.passages import _CUTS, Passage
+from judgekit.sources.passages import CUTS, Passage
 from judgekit.sources.quotes import occurrences
 
 # A sentence, a line, or one of a row's cells.
-_BOUNDARY = re.compile(rf"\n|{_CUTS[0].pattern}|; (?=[^;:.]{{1,40}}: )")
+_BOUNDARY = re.compile(rf"\n|{CUTS[0].pattern}|; (?=[^;:.]{{1,40}}: )")
 
 
 @dataclass(frozen=True)

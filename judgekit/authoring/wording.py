@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from judgekit.authoring.replies import Unfit
-from judgekit.rubric.advice import _content_words
+from judgekit.rubric.advice import content_words
 
 _DUPLICATE = 0.7
 _SOURCE = r"(?:text|document|source|record|table|section|paragraph|information|context|data|description)"
@@ -24,7 +24,7 @@ _LEANS_ON_THE_SOURCE = re.compile(
 def terms(text: str) -> set[str]:
     """Chinese and Japanese have no spaces, so each character counts as a word."""
     spaced = re.sub("[\u3040-\u9fff]", r" \g<0> ", text).replace("_", " ")
-    return {stem.removesuffix("s") for stem in _content_words(spaced)} - {""}
+    return {stem.removesuffix("s") for stem in content_words(spaced)} - {""}
 
 
 def share_within(text: str, other: str) -> float:

@@ -40,7 +40,7 @@ def advise(rubric: Rubric) -> Iterator[Finding]:
 def advise_on(marking: Marking, at: Location) -> Iterator[Finding]:
     for index, component in enumerate(marking.components):
         yield from _wording(component, (*at, "components", index, "credit_if"))
-    criteria = [(component, _content_words(component.credit_if)) for component in marking.components]
+    criteria = [(component, content_words(component.credit_if)) for component in marking.components]
     for (_, (first, first_words)), (index, (_, words)) in combinations(enumerate(criteria), 2):
         if words and words == first_words:
             yield _warning(
@@ -64,8 +64,8 @@ def gives_gate_away(question: Question) -> bool:
         return False
     if gate.check:
         return bool(gate.check.contains or gate.check.regex) and _passes(gate, question.question) is True
-    needed = _content_words(gate.credit_if)
-    return bool(needed) and len(needed & _content_words(question.question)) >= 0.8 * len(needed)
+    needed = content_words(gate.credit_if)
+    return bool(needed) and len(needed & content_words(question.question)) >= 0.8 * len(needed)
 
 
 def _wording(component: Component, at: Location) -> Iterator[Finding]:
@@ -103,7 +103,7 @@ def _passes(component: Component, text: str) -> bool | None:
         return None
 
 
-def _content_words(text: str) -> set[str]:
+def content_words(text: str) -> set[str]:
     # Five letters are a crude stem: enough to match "cavitates" with "cavitation".
     return {word[:5] for word in re.findall(r"\w+", text.casefold()) if word not in _EMPTY_WORDS}
 

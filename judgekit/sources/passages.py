@@ -13,7 +13,7 @@ FEWEST_WORDS = 60
 MOST_WORDS = 250
 
 # Each is tried only on what the one before left too long.
-_CUTS = (
+CUTS = (
     re.compile(r"(?<=[.!?])(?<!\b[A-Z]\.)(?<!Fig\.)(?<!e\.g\.)(?<!i\.e\.) (?=[^a-z\d])|(?<=。)"),
     re.compile(r"(?<=[;,]) "),
     re.compile(r" |(?<=[\u3040-\u9fff])(?=[\u3040-\u9fff])"),
@@ -88,10 +88,10 @@ def _runs(blocks: Sequence[Block], unit: Unit) -> Iterator[list[Piece]]:
 
 def _pieces(block: int, text: str, start: int, end: int, depth: int = 0) -> Iterator[Piece]:
     words = word_count(text[start:end])
-    if words <= MOST_WORDS - FEWEST_WORDS or depth == len(_CUTS):
+    if words <= MOST_WORDS - FEWEST_WORDS or depth == len(CUTS):
         yield Piece(block, start, end, words or 1)
         return
-    for cut in _CUTS[depth].finditer(text, start, end):
+    for cut in CUTS[depth].finditer(text, start, end):
         if start < cut.start() < end:
             yield from _pieces(block, text, start, cut.start(), depth + 1)
             start = cut.end()

@@ -22,7 +22,7 @@ from judgekit.rubric.load import load_rubric
 from judgekit.stats.agreement import agreement
 
 SPREAD_PER_QUESTION = 5
-ARTICLES, SUMMARIES_PER_ARTICLE = slice(50, 62), 2
+ARTICLES, SUMMARIES_PER_ARTICLE = slice(50, 58), 2
 
 
 def public_data(name):

@@ -18,13 +18,7 @@ from judgekit.providers.call import CallFailed, Reply
 from judgekit.rubric.model import Component, Question
 
 YES, NO = 0.999, 0.001
-GATE = {
-    "id": "G",
-    "points": 2,
-    "gate": True,
-    "credit_if": "Names cavitation.",
-    "fail_examples": ["Bearings."],
-}
+GATE = {"id": "G", "points": 2, "gate": True, "credit_if": "Names cavitation."}
 LISTED = {"id": "L", "points": 4, "credit_if": "Remedies, 2 points each: raise the tank; cut the flow."}
 GRADED = {"id": "D", "points": 4, "credit_if": "Explains the mechanism."}
 
@@ -156,7 +150,7 @@ def test_the_marking_scheme_reaches_the_model_and_fixtures_do_not(others):
     requests = first_requests(question, Shown("{{x}} Größe", context="PASSAGE"))
     prompt = asked(requests[0])
     assert len(requests) == 1 + len(others)
-    for text in ("Why?", "Names cavitation.", "Bearings.", "PASSAGE", "{{x}} Größe", *scheme.values()):
+    for text in ("Why?", "Names cavitation.", "PASSAGE", "{{x}} Größe", *scheme.values()):
         assert text in prompt
     assert "FIXTURE" not in prompt
 
@@ -202,3 +196,14 @@ def test_an_ungated_pair_is_compared_in_the_order_shown(probability, verdict):
 def test_points_awarded_in_code_count_in_a_pair():
     coded = {"id": "K", "points": 6, "check": {"contains": "Second"}}
     assert compare(compiled(GRADED, coded), Script(YES, YES, NO))["verdict"] == "B>A"
+
+
+@pytest.mark.parametrize(
+    ("probabilities", "passed"), [((0.9, YES), False), ((0.9, NO), True), ((NO,), False)]
+)
+def test_matching_a_fail_example_counts_against_a_pass(probabilities, passed):
+    script = Script(*probabilities)
+    reply = grade(compiled(GATE | {"fail_examples": ["Blames bearings."]}), script)
+    assert (reply["gate_passed"], script.left) == (passed, [])
+    assert (reply["components"][0]["probability"] >= DEFAULT_THRESHOLD) == passed
+    assert all(prompt.endswith("Blames bearings.") for prompt in script.prompts[1:])

@@ -16,7 +16,7 @@ from judgekit.judge.probability_requests import Check, Poll, checks_of, comparis
 from judgekit.providers.call import CallFailed, Fault, Reply, Request
 from judgekit.rubric.model import Component
 
-VERSION = 3
+VERSION = 4
 DEFAULT_THRESHOLD = 0.5
 
 # Distances from a threshold, in log-odds, because a fitted threshold can lie close to 0 or 1.
@@ -112,11 +112,16 @@ async def _mark(
 ) -> _Mark:
     threshold = thresholds.get(component.id, DEFAULT_THRESHOLD)
     asked: list[tuple[Check, float]] = []
-    awarded = 0
+    awarded, doubt = 0, ""
     for check in checks_of(question, component, answer):
         if check.needs_credit and not awarded:
             break
         probability = await _first_choice(ask, check.poll)
+        if probability >= threshold and check.objections:
+            likeliest = max([await _first_choice(ask, objection) for objection in check.objections])
+            if likeliest > 0.5:
+                probability = _probability(_log_odds(probability) - _log_odds(likeliest))
+                doubt = f" That allows for {_percent(likeliest)} on its matching a fail example."
         asked.append((check, probability))
         if probability >= threshold:
             awarded = min(component.points, awarded + check.points)
@@ -125,7 +130,7 @@ async def _mark(
     findings = ", ".join(f"{_percent(probability)} on {check.claim}" for check, probability in asked)
     return _Mark(
         awarded,
-        f"The judge puts {findings}; credit needs {_percent(threshold)}.",
+        f"The judge puts {findings}; credit needs {_percent(threshold)}.{doubt}",
         max(probability for check, probability in asked if not check.needs_credit),
         any(abs(_log_odds(probability) - _log_odds(threshold)) < _CLOSE_CALL for _, probability in asked),
     )
@@ -137,7 +142,7 @@ async def _first_choice(ask: Ask, poll: Poll) -> float:
     probability = ((await ask(request)).probabilities or {}).get(request.choices[0])
     if probability is None or not 0 <= probability <= 1:
         raise CallFailed(Fault.REJECTED, "The model gave no probability to decide by.")
-    return 1 / (1 + math.exp(poll.lean - _log_odds(probability)))
+    return _probability(_log_odds(probability) - poll.lean)
 
 
 def _entry(component: Component, mark: _Mark) -> dict[str, Any]:
@@ -153,6 +158,10 @@ def _flag(close_calls: list[str]) -> dict[str, Any]:
 def _log_odds(probability: float) -> float:
     bounded = min(max(probability, 1e-9), 1 - 1e-9)
     return math.log(bounded / (1 - bounded))
+
+
+def _probability(log_odds: float) -> float:
+    return 1 / (1 + math.exp(-log_odds))
 
 
 def _percent(probability: float) -> str:

@@ -3,7 +3,7 @@
 The engine rereads only what follows the first difference from a recent prompt, so what is shared comes first.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from judgekit.compiler.question import CompiledQuestion, Shown
 from judgekit.judge.probability_parts import parts_of
@@ -35,6 +35,8 @@ class Check:
     points: int
     needs_credit: bool = False
     """Asked only once an earlier check has earned something."""
+    objections: tuple[Poll, ...] = ()
+    """Whether the answer matches each fail example. Merely listed in the prompt, they are not heeded."""
 
 
 def checks_of(question: CompiledQuestion, component: Component, answer: Shown) -> list[Check]:
@@ -52,10 +54,13 @@ def checks_of(question: CompiledQuestion, component: Component, answer: Shown) -
     if _is_marking_guide(question):
         request = _request("embedded_guide", ("Yes", "No"), criterion=component.credit_if, **values)
         return [Check(Poll(request, _GUIDE_LEAN), "the criterion being met", component.points)]
+    objections = tuple(replace(claim(example), lean=0) for example in component.fail_examples)
     if parts := parts_of(component):
-        return [Check(claim(part.text), f'"{part.text}"', part.points) for part in parts]
+        return [Check(claim(part.text), f'"{part.text}"', part.points, False, objections) for part in parts]
     half = 0 if component.all_or_nothing else component.points // 2
-    met = Check(claim(component.credit_if), "the criterion being met", component.points - half)
+    met = Check(
+        claim(component.credit_if), "the criterion being met", component.points - half, False, objections
+    )
     if not half:
         return [met]
     return [met, Check(claim(component.credit_if, in_full=True), "nothing being left out", half, True)]

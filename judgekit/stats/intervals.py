@@ -3,6 +3,8 @@
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from judgekit.stats.student import t_quantile
+
 Floats = NDArray[np.float64]
 Interval = tuple[float, float]
 
@@ -32,10 +34,10 @@ def padded_interval(
     Each sample is given by its size, its sum and its sum of squares. Gated scores are often all passes or
     all fails, and a plain t or bootstrap interval then has no width: the padding stands for the unseen rest.
     """
-    from scipy.special import stdtrit
-
     size = np.asarray(count, dtype=float) + 2
     centre = (np.asarray(total, dtype=float) + low + high) / size
     spread = (np.asarray(squares, dtype=float) + low**2 + high**2) / size - centre**2
-    margin = stdtrit(size - 1, 1 - alpha / 2) * np.sqrt(spread / (size - 1))
+    degrees, places = np.unique(size - 1, return_inverse=True)
+    quantiles = np.array([t_quantile(int(each), alpha) for each in degrees])[places].reshape(size.shape)
+    margin = quantiles * np.sqrt(spread / (size - 1))
     return np.maximum(centre - margin, low), np.minimum(centre + margin, high)

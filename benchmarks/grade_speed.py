@@ -3,6 +3,7 @@
 uv run python benchmarks/grade_speed.py
 """
 
+import compileall
 import os
 import subprocess
 import sys
@@ -95,5 +96,7 @@ def main(folder: Path, url: str) -> None:
 
 
 if __name__ == "__main__":
+    # As an installed copy is, even where PYTHONDONTWRITEBYTECODE is set.
+    compileall.compile_dir(Path(__file__).parents[1] / "judgekit", quiet=1)
     with tempfile.TemporaryDirectory() as scratch, loopback_judge() as judge:
         main(Path(scratch), judge)

@@ -53,6 +53,8 @@ def main(program: str, model: str, *routes: str) -> None:
         port = free.getsockname()[1]
     url = f"http://127.0.0.1:{port}/v1"
     command = [program, "-m", model, "--host", "127.0.0.1", "--port", str(port), "-c", "8192", "-np", "1"]
+    # Half-precision attention is very slow in builds for a generic x86-64.
+    command += ["-fa", "off", "-ctk", "f32", "-ctv", "f32"]
     command += ["--chat-template-kwargs", '{"enable_thinking": false}']
     with (
         tempfile.TemporaryDirectory() as folder,

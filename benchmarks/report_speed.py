@@ -1,4 +1,4 @@
-"""Time the report on 100,000 answers, and `grade` on one, as whole processes.
+"""Time the report on 100,000 answers, as a whole process.
 
 python benchmarks/report_speed.py FOLDER
 
@@ -10,7 +10,7 @@ import random
 import sys
 from pathlib import Path
 
-from report_realsumm import Server, seconds, time_formats
+from report_realsumm import time_formats
 
 from judgekit.answers.model import Answer
 from judgekit.outcome import Award, Scored
@@ -76,24 +76,11 @@ def fill(path):
             results.record_judgement(store, state.item_id, judgement.id)
 
 
-def grade_one(folder):
-    (folder / "one.json").write_text(rubric_of(1).model_dump_json(exclude_defaults=True))
-    (folder / "one.jsonl").write_text('{"question_id": "Q0", "answer": "The weather."}')
-    server = Server()
-    try:
-        return seconds(
-            folder, "grade", "one.json", "one.jsonl", "--db", "one.db", "--fresh", *server.options, repeats=5
-        )
-    finally:
-        server.close()
-
-
 if __name__ == "__main__":
     if len(sys.argv) != 2:
         sys.exit(__doc__)
     folder = Path(sys.argv[1])
     folder.mkdir(exist_ok=True)
-    print(f"grade on one answer {grade_one(folder)}", flush=True)
     if not (folder / "judgekit.db").exists():
         fill(folder / "judgekit.db")
     time_formats(folder, repeats=2)

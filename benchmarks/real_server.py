@@ -1,6 +1,6 @@
 """The example through llama.cpp's llama-server: how often a small model breaks the contract, and is rescued.
 
-uv run python benchmarks/real_server.py PATH/TO/llama-server MODEL.gguf [api-base] [litellm] [no-schema]
+uv run python benchmarks/real_server.py PATH/TO/llama-server MODEL.gguf [api-base] [litellm]
 """
 
 import json
@@ -27,14 +27,15 @@ def wait_until_loaded(url: str) -> None:
 
 
 def grade(folder: str, url: str, route: str) -> None:
+    # A tiny model can ramble to the limit, so give it a short one.
+    reach = {"api-base": f'model = "m"\napi_base = "{url}"', "litellm": 'model = "openai/m"'}[route]
     Path(folder, "judgekit.toml").write_text(
-        f'[judges.no-schema]\nmodel = "m"\napi_base = "{url}"\nparameters = {{response_format = {{type = "text"}}}}\n'
+        f"[judges.{route}]\n{reach}\nparameters = {{max_tokens = 300}}\n"
     )
-    judge = {"api-base": ["m", "--api-base", url], "litellm": ["openai/m"], "no-schema": ["no-schema"]}[route]
     where = {"cwd": folder, "env": os.environ | {"OPENAI_BASE_URL": url, "OPENAI_API_KEY": "loopback"}}
     started = time.monotonic()
     subprocess.run(
-        [JUDGEKIT, "grade", "rubric.yaml", "answers.jsonl", "--concurrency", "1", "--judge", *judge], **where
+        [JUDGEKIT, "grade", "rubric.yaml", "answers.jsonl", "--concurrency", "3", "--judge", route], **where
     )
     seconds = time.monotonic() - started
     rows = [json.loads(line) for line in subprocess.check_output([JUDGEKIT, "export"], **where).splitlines()]
@@ -52,7 +53,7 @@ def main(program: str, model: str, *routes: str) -> None:
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     url = f"http://127.0.0.1:{port}/v1"
-    command = [program, "-m", model, "--host", "127.0.0.1", "--port", str(port), "-c", "8192", "-np", "1"]
+    command = [program, "-m", model, "--host", "127.0.0.1", "--port", str(port), "-c", "6144", "-np", "3"]
     # Half-precision attention is very slow in builds for a generic x86-64.
     command += ["-fa", "off", "-ctk", "f32", "-ctv", "f32"]
     command += ["--chat-template-kwargs", '{"enable_thinking": false}']
